@@ -22,9 +22,9 @@ export const FIRST_EXAMPLE: Example = {
   title: "Upload a file",
   query: `# Welcome to Satchel.
 #
-# 1. Press "Choose files" at the top. Your pick fills $file.
-# 2. Run this with the play button, or Ctrl-Enter.
-# 3. Watch the file reach STORED at the bottom.
+# 1. Press "Choose files" to fill $file.
+# 2. Press the play button, or Ctrl-Enter.
+# 3. Watch it reach STORED at the bottom.
 mutation Upload($file: Upload!) {
   uploadFile(file: $file) {
     file { id name size sha256 status }
@@ -39,8 +39,8 @@ export const EXAMPLES: Record<string, Example[]> = {
     FIRST_EXAMPLE,
     {
       title: "Upload a batch",
-      query: `# $files takes every file that you chose at the top.
-# Each gets its own result; a failure spoils no other.
+      query: `# $files takes every file that you chose.
+# One that fails spoils no other.
 mutation UploadBatch($files: [Upload!]!) {
   uploadFiles(files: $files) {
     file { id name size status }
@@ -51,9 +51,11 @@ mutation UploadBatch($files: [Upload!]!) {
     },
     {
       title: "Instant upload",
-      query: `# Makes a file from content that your organization
+      query: `# Makes a file from content that the drive
 # already holds. No bytes are sent.
-mutation InstantUpload($files: [InstantUploadInput!]!) {
+mutation InstantUpload(
+  $files: [InstantUploadInput!]!
+) {
   instantUpload(files: $files) {
     file { id name size status }
     error { code message }
@@ -71,7 +73,7 @@ mutation InstantUpload($files: [InstantUploadInput!]!) {
   Find: [
     {
       title: "Who am I",
-      query: `# The key decides the organization and the role.
+      query: `# The key decides the organization and role.
 query Viewer {
   viewer {
     role
@@ -99,10 +101,13 @@ query ListFiles($after: String) {
     },
     {
       title: "Search, with pinyin",
-      query: `# Every word must occur in the name. With pinyin on,
-# "试卷", "shijuan" and "sj" all find 期末试卷.pdf.
+      query: `# Every word must occur in the name.
+# With pinyin on, 期末试卷.pdf is found by
+# "试卷", "shijuan" and "sj".
 query Search($words: String!) {
-  files(filter: { search: $words, pinyin: true }) {
+  files(
+    filter: { search: $words, pinyin: true }
+  ) {
     totalCount
     engine
     nodes { id name }
@@ -113,7 +118,7 @@ query Search($words: String!) {
     },
     {
       title: "One file",
-      query: `# downloadUrl is signed, so it works without a key.
+      query: `# downloadUrl is signed: it needs no key.
 query OneFile($id: ID!) {
   file(id: $id) {
     name
@@ -132,8 +137,8 @@ query OneFile($id: ID!) {
   "Watch live": [
     {
       title: "Upload progress",
-      query: `# Run this, then choose files and press "Upload now"
-# at the top. Each report replaces the last.
+      query: `# Run this, then choose files and press
+# "Upload now". Each report replaces the last.
 subscription UploadProgress {
   uploadProgress {
     name
@@ -147,8 +152,9 @@ subscription UploadProgress {
     },
     {
       title: "File events",
-      query: `# Run this, then choose files and press "Upload now"
-# at the top. To resume, set $after to a cursor.
+      query: `# Run this, then choose files and press
+# "Upload now". Set $after to a cursor to
+# resume from there.
 subscription FileEvents($after: String) {
   fileEvents(after: $after) {
     cursor
@@ -161,8 +167,8 @@ subscription FileEvents($after: String) {
     },
     {
       title: "Status of one file",
-      query: `# The file as it is now, then at each change of status.
-# It ends at STORED or FAILED.
+      query: `# The file as it is now, then at each change
+# of status. It ends at STORED or FAILED.
 subscription UploadStatus($id: ID!) {
   uploadStatus(fileId: $id) {
     name
@@ -177,12 +183,12 @@ subscription UploadStatus($id: ID!) {
   Download: [
     {
       title: "Export to Excel",
-      query: `# An empty filter selects every file; ids selects some.
+      query: `# An empty filter selects every file.
 # The locale is "en" or "zh-CN".
-mutation Export($timeZone: String, $locale: String) {
+mutation Export($zone: String, $locale: String) {
   exportFiles(
     selection: { filter: {} }
-    timeZone: $timeZone
+    timeZone: $zone
     locale: $locale
   ) {
     url
@@ -191,11 +197,11 @@ mutation Export($timeZone: String, $locale: String) {
   }
 }
 `,
-      variables: { timeZone: "Asia/Shanghai", locale: "en" },
+      variables: { zone: "Asia/Shanghai", locale: "en" },
     },
     {
       title: "Download as ZIP",
-      query: `# An empty filter selects every file; ids selects some.
+      query: `# An empty filter selects every file.
 mutation Archive {
   archiveFiles(selection: { filter: {} }) {
     url
@@ -245,7 +251,7 @@ mutation Restore($ids: [ID!]!) {
     },
     {
       title: "Purge",
-      query: `# Removes trashed files for good. There is no undo.
+      query: `# Removes trashed files for good. No undo.
 mutation Purge($ids: [ID!]!) {
   purgeFiles(ids: $ids) {
     file { id name }
