@@ -1,0 +1,100 @@
+import assert from "node:assert/strict";
+import { buffer } from "node:stream/consumers";
+import { after, test } from "node:test";
+import { promisify } from "node:util";
+import { crc32 } from "node:zlib";
+import yauzl from "yauzl";
+import { assertSameBytes, noise } from "./support/bytes.js";
+import { startServer } from "./support/server.js";
+
+const server = await startServer();
+after(() => server.stop());
+
+const ARCHIVE = `mutation ($selection: FileSelection!) {
+  archiveFiles(selection: $selection) { url error { code } }
+}`;
+
+/** The entries of the selection's archive, as `{ name, content }`. */
+async function archived(drive, selection = { filter: {} }) {
+  const { archiveFiles } = await drive.query(ARCHIVE, { selection });
+  assert.equal(archiveFiles.error, null);
+  const { bytes, headers } = await drive.download(archiveFiles.url);
+  assert.equal(headers.get("content-type"), "application/zip");
+
+  const zip = await promisify(yauzl.fromBuffer)(bytes, { strictFileNames: true });
+  const entries = await new Promise((resolve, reject) => {
+    const seen = [];
+    zip.on("entry", (entry) => seen.push(entry));
+    zip.on("end", () => resolve(seen));
+    zip.on("error", reject);
+  });
+  const read = async (entry) => {
+    const content = await buffer(await promisify(zip.openReadStream).call(zip, entry));
+    // yauzl checks sizes, but leaves the checksum to its caller.
+    assert.equal(crc32(content), entry.crc32, `CRC-32 of ${entry.fileName}`);
+    return { name: entry.fileName, content };
+  };
+  return Promise.all(entries.map(read));
+}
+
+/** Archives files of these names. Returns each one's entry name, in the same order. */
+async function entryNames(names) {
+  const drive = await server.newDrive();
+  for (const [index, name] of names.entries()) await drive.upload(name, String(index));
+  const entries = (await archived(drive)).sort((a, b) => Number(a.content) - Number(b.content));
+  assert.deepEqual(
+    entries.map(({ content }) => Number(content)),
+    [...names.keys()],
+  );
+
+  const result = entries.map(({ name }) => name);
+  const folded = result.map((name) => name.normalize("NFD").toLowerCase());
+  assert.equal(new Set(folded).size, names.length, `${result} clash on Windows or macOS`);
+  return result;
+}
+
+test("Chinese names, emoji, and large and empty files extract unchanged", async () => {
+  const drive = await server.newDrive();
+  const files = {
+    "期末试卷（二）.pdf": noise("exam", 3 * 1024 * 1024 + 5),
+    "🎒.txt": "compressible ".repeat(10_000),
+    "empty.txt": "",
+  };
+  for (const [name, content] of Object.entries(files)) await drive.upload(name, content);
+
+  const entries = await archived(drive);
+  assert.deepEqual(entries.map(({ name }) => name).sort(), Object.keys(files).sort());
+  for (const { name, content } of entries) assertSameBytes(content, files[name]);
+});
+
+test("equal and clashing names become distinct and stay readable", async () => {
+  const names = ["report.pdf", "report.pdf", "REPORT.PDF", "report (1).pdf", "report (2).pdf"];
+  for (const name of await entryNames(names)) assert.match(name, /^report.*\.pdf$/i);
+  for (const name of await entryNames(["试卷.doc", "试卷.doc"]))
+    assert.match(name, /^试卷.*\.doc$/);
+});
+
+test("names that Windows forbids become legal and distinct", async () => {
+  const names = ["a:b.txt", "a?b.txt", "a*b.txt", "a_b.txt", 'a"<>|.txt', "dot", "dot."];
+  names.push("CON", "nul.txt", "Com1.tar.gz", "LPT9.doc");
+  for (const name of await entryNames(names)) {
+    assert.doesNotMatch(name, /[<>:"/\\|?*]|[. ]$/);
+    assert.doesNotMatch(name, /^(con|prn|aux|nul|com\d|lpt\d)(\.|$)/i);
+  }
+});
+
+test("long Chinese names fit the 255 bytes that file systems allow", async () => {
+  const stem = "卷".repeat(200);
+  for (const name of await entryNames([`${stem}一.doc`, `${stem}二.doc`])) {
+    assert.ok(Buffer.byteLength(name) <= 255, `${Buffer.byteLength(name)} bytes`);
+    assert.match(name, /^卷{20}.*\.doc$/);
+  }
+});
+
+test("only the ticked files are archived", async () => {
+  const drive = await server.newDrive();
+  const ticked = await drive.upload("ticked.txt", "shared content");
+  await drive.upload("other.txt", "shared content");
+  const entries = await archived(drive, { ids: [ticked.id] });
+  assert.deepEqual(entries, [{ name: "ticked.txt", content: Buffer.from("shared content") }]);
+});
