@@ -1,0 +1,89 @@
+use std::{
+    io::{Write, stdout},
+    net::{Ipv4Addr, SocketAddr},
+};
+
+use anyhow::Result;
+use tokio_util::sync::CancellationToken;
+
+use crate::{app::App, config::Settings, drive::accounts};
+
+pub async fn run(settings: Settings) -> Result<()> {
+    let stopping = stop_on_signal()?;
+    allow_many_open_files();
+    let embedded = settings.database.url.as_ref().is_none_or(|url| url.is_sqlite());
+    let public_url = settings.public_url.as_ref().map(ToString::to_string);
+
+    let app = App::start(settings).await?;
+    let address = app.address()?;
+    // Only now that nothing else can fail, because the key is shown just once.
+    if embedded && accounts::list(&app.db).await?.is_empty() {
+        let (_, key) = accounts::create(&app.db, "My organization", None).await?;
+        let base = public_url.unwrap_or_else(|| format!("http://{}", reachable(address)));
+        writeln!(stdout(), "{}", welcome(&base, &key))?;
+    }
+    writeln!(stdout(), "Listening on http://{address}")?;
+    tracing::info!(%address, version = env!("CARGO_PKG_VERSION"), "ready");
+    app.run(stopping).await;
+    Ok(())
+}
+
+fn reachable(mut address: SocketAddr) -> SocketAddr {
+    if address.ip().is_unspecified() {
+        address.set_ip(Ipv4Addr::LOCALHOST.into());
+    }
+    address
+}
+
+fn welcome(base: &str, key: &str) -> String {
+    format!(
+        r#"Created "My organization". Its admin key is shown only this once:
+
+  {key}
+
+Open the playground:
+
+  {base}/playground#key={key}
+
+Or upload a file:
+
+  echo 'Hello, Satchel' | curl {base}/graphql \
+    -H 'Authorization: Bearer {key}' \
+    -F 'operations={{"query":"mutation($f:Upload!){{uploadFile(file:$f){{file{{id name status downloadUrl}}}}}}","variables":{{"f":null}}}}' \
+    -F 'map={{"0":["variables.f"]}}' \
+    -F '0=@-;filename=hello.txt'
+"#
+    )
+}
+
+/// The first signal starts a graceful shutdown. A second ends the process, which loses nothing.
+fn stop_on_signal() -> Result<CancellationToken> {
+    #[cfg(unix)]
+    let mut signals = {
+        use tokio::signal::unix::{SignalKind, signal};
+        [signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?]
+    };
+    #[cfg(windows)]
+    let mut signals = [tokio::signal::windows::ctrl_c()?];
+
+    let stopping = CancellationToken::new();
+    let token = stopping.clone();
+    tokio::spawn(async move {
+        futures::future::select_all(signals.iter_mut().map(|it| Box::pin(it.recv()))).await;
+        token.cancel();
+        futures::future::select_all(signals.iter_mut().map(|it| Box::pin(it.recv()))).await;
+        std::process::exit(1);
+    });
+    Ok(stopping)
+}
+
+/// The usual soft limit of 1,024 is less than a busy server's sockets and files.
+fn allow_many_open_files() {
+    #[cfg(unix)]
+    {
+        use rustix::process::{Resource, getrlimit, setrlimit};
+        let mut limit = getrlimit(Resource::Nofile);
+        limit.current = limit.maximum.or(Some(10_240));
+        let _ = setrlimit(Resource::Nofile, limit);
+    }
+}

@@ -1,0 +1,8 @@
+//! Typed settings: defaults < `satchel.toml` < environment < flags.
+
+mod load;
+mod settings;
+mod values;
+
+pub use load::load;
+pub use settings::*;

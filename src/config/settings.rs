@@ -1,0 +1,160 @@
+use std::{net::SocketAddr, num::NonZeroUsize, path::PathBuf, time::Duration};
+
+use serde::{Deserialize, Serialize};
+
+use super::values::{DatabaseUrl, LogFilter, Origin, PublicUrl, Schedule, Size, list};
+
+#[derive(Clone, Debug, Deserialize, Serialize)]
+#[serde(default)]
+pub struct Settings {
+    pub listen: SocketAddr,
+    pub data_dir: PathBuf,
+    pub public_url: Option<PublicUrl>,
+    pub cors: Cors,
+    pub database: Database,
+    pub store: Store,
+    pub log: Log,
+    pub trash: Trash,
+    pub nightly: Nightly,
+    pub jobs: Jobs,
+    pub limits: Limits,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            listen: ([127, 0, 0, 1], 8000).into(),
+            data_dir: "data".into(),
+            public_url: None,
+            cors: Cors::default(),
+            database: Database::default(),
+            store: Store::default(),
+            log: Log::default(),
+            trash: Trash::default(),
+            nightly: Nightly::default(),
+            jobs: Jobs::default(),
+            limits: Limits::default(),
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+#[serde(default)]
+pub struct Cors {
+    #[serde(deserialize_with = "list")]
+    pub origins: Vec<Origin>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+#[serde(default)]
+pub struct Database {
+    /// Without it, SQLite in the data directory.
+    pub url: Option<DatabaseUrl>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+#[serde(default)]
+pub struct Store {
+    /// Without it, `objects` in the data directory.
+    pub dir: Option<PathBuf>,
+}
+
+#[derive(Clone, Debug, Deserialize, Serialize)]
+#[serde(default)]
+pub struct Log {
+    pub level: LogFilter,
+    pub format: LogFormat,
+    pub dir: Option<PathBuf>,
+    pub keep_files: NonZeroUsize,
+}
+
+impl Default for Log {
+    fn default() -> Self {
+        Self {
+            level: LogFilter::default(),
+            format: LogFormat::Text,
+            dir: None,
+            keep_files: count(14),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum LogFormat {
+    Text,
+    Json,
+}
+
+#[derive(Clone, Debug, Deserialize, Serialize)]
+#[serde(default)]
+pub struct Trash {
+    #[serde(with = "humantime_serde")]
+    pub retention: Duration,
+}
+
+impl Default for Trash {
+    fn default() -> Self {
+        Self { retention: Duration::from_hours(30 * 24) }
+    }
+}
+
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+#[serde(default)]
+pub struct Nightly {
+    pub schedule: Schedule,
+    /// Without it, the machine's.
+    pub time_zone: Option<chrono_tz::Tz>,
+}
+
+#[derive(Clone, Debug, Deserialize, Serialize)]
+#[serde(default)]
+pub struct Jobs {
+    pub workers: NonZeroUsize,
+    /// The first wait after a fault. Later ones double.
+    #[serde(with = "humantime_serde")]
+    pub retry_delay: Duration,
+}
+
+impl Default for Jobs {
+    fn default() -> Self {
+        Self { workers: count(4), retry_delay: Duration::from_secs(1) }
+    }
+}
+
+#[derive(Clone, Debug, Deserialize, Serialize)]
+#[serde(default)]
+pub struct Limits {
+    pub file_size: Size,
+    pub batch_items: usize,
+    pub selection_ids: usize,
+    pub archive_files: u64,
+    pub json_body: Size,
+    pub query_text: Size,
+    pub query_fields: u64,
+    pub query_cost: u64,
+    pub subscriptions_per_socket: usize,
+    #[serde(with = "humantime_serde")]
+    pub idle_time: Duration,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self {
+            file_size: Size(100 << 30),
+            batch_items: 1_000,
+            selection_ids: 10_000,
+            archive_files: 1_000_000,
+            json_body: Size(4 << 20),
+            query_text: Size(64 << 10),
+            query_fields: 2_000,
+            query_cost: 200_000,
+            subscriptions_per_socket: 200,
+            idle_time: Duration::from_secs(60),
+        }
+    }
+}
+
+const fn count(value: usize) -> NonZeroUsize {
+    NonZeroUsize::new(value).expect("a default count is not zero")
+}

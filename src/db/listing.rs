@@ -1,0 +1,167 @@
+//! Reading files in order, straight from the indexes.
+
+use sea_orm::{
+    ColumnTrait, ConnectionTrait, DbBackend, DbErr, QueryResult, Value,
+    sea_query::{self, Expr, ExprTrait, Query, SelectStatement},
+};
+
+use super::{
+    CHUNK, Sql,
+    entities::file::{self, Column},
+    files::{FILE_WIDTH, read_file, select_files},
+};
+use crate::model::{
+    BlobId, File, FileId, FileName, Order, OrderField, OrganizationId, Position, Result, Scan,
+    Timestamp,
+};
+
+/// What a search engine needs to know of a file.
+pub struct Listed {
+    pub id: FileId,
+    pub blob: BlobId,
+    pub name: FileName,
+    pub sort_key: Vec<u8>,
+    pub size: i64,
+    pub updated_at: Timestamp,
+    pub trashed: bool,
+}
+
+impl Sql<'_> {
+    /// A run of the whole drive or of the whole trash.
+    pub async fn scan(
+        &self,
+        organization: OrganizationId,
+        trashed: bool,
+        scan: &Scan,
+    ) -> Result<Vec<(Position, File)>> {
+        let (order, backend) = (scan.order, self.0.get_database_backend());
+        let restrict = |select: &mut SelectStatement, from: Option<&Position>| {
+            let backwards = Order { descending: !order.descending, ..order };
+            let direction =
+                if order.descending { sea_query::Order::Desc } else { sea_query::Order::Asc };
+            select
+                .and_where(Column::Trashed.eq(trashed))
+                .and_where_option(from.map(|from| beyond(from, order, backend)))
+                .and_where_option(scan.until.as_ref().map(|end| beyond(end, backwards, backend)));
+            for column in order_column(order.field).into_iter().chain([Column::Id]) {
+                select.order_by((file::Entity, column), direction.clone());
+            }
+        };
+
+        // Rows are skipped in the index alone, which is far cheaper than joining each.
+        let mut from = scan.from.clone();
+        if scan.skip > 0 {
+            let mut select = Query::select();
+            select
+                .columns([Column::Id].into_iter().chain(order_column(order.field)))
+                .from(file::Entity)
+                .and_where(Column::Organization.eq(organization));
+            restrict(select.offset(scan.skip as u64 - 1).limit(1), from.as_ref());
+            let read = |row: &_| read_position(row, 1, order.field, row.try_get_by_index(0)?);
+            from = self.rows(&select, read).await?.pop();
+            if from.is_none() {
+                return Ok(Vec::new());
+            }
+        }
+
+        let mut select = select_files(organization);
+        select.columns(order_column(order.field).map(|column| (file::Entity, column)));
+        restrict(select.limit(scan.limit as u64), from.as_ref());
+        self.rows(&select, |row| {
+            let file = read_file(organization, row)?;
+            Ok((read_position(row, FILE_WIDTH, order.field, file.id)?, file))
+        })
+        .await
+    }
+
+    /// Files by id, trashed or not, from the id `after` on.
+    pub async fn listed_after(
+        &self,
+        organization: OrganizationId,
+        after: Option<FileId>,
+        limit: usize,
+    ) -> Result<Vec<Listed>> {
+        let mut select = select_listed(organization);
+        select.and_where_option(after.map(|id| Column::Id.gt(id))).limit(limit as u64);
+        self.rows(&select, read_listed).await
+    }
+
+    /// Those of the files that still exist.
+    pub async fn listed(
+        &self,
+        organization: OrganizationId,
+        ids: &[FileId],
+    ) -> Result<Vec<Listed>> {
+        let mut files = Vec::new();
+        for ids in ids.chunks(CHUNK) {
+            let mut select = select_listed(organization);
+            select.and_where(Column::Id.is_in(ids.iter().copied()));
+            files.extend(self.rows(&select, read_listed).await?);
+        }
+        Ok(files)
+    }
+}
+
+fn order_column(field: OrderField) -> Option<Column> {
+    match field {
+        OrderField::CreatedAt => None,
+        OrderField::UpdatedAt => Some(Column::UpdatedAt),
+        OrderField::Name => Some(Column::SortKey),
+        OrderField::Size => Some(Column::Size),
+    }
+}
+
+fn read_position(
+    row: &QueryResult,
+    at: usize,
+    field: OrderField,
+    id: FileId,
+) -> Result<Position, DbErr> {
+    let (number, text) = match field {
+        OrderField::CreatedAt => (0, Vec::new()),
+        OrderField::UpdatedAt | OrderField::Size => (row.try_get_by_index(at)?, Vec::new()),
+        OrderField::Name => (0, row.try_get_by_index(at)?),
+    };
+    Ok(Position { number, text, id })
+}
+
+/// The rows that come after the position.
+fn beyond(position: &Position, order: Order, backend: DbBackend) -> Expr {
+    let past =
+        |left: Expr, right: Expr| if order.descending { left.lt(right) } else { left.gt(right) };
+    let (id_column, id) = (Expr::col((file::Entity, Column::Id)), Expr::value(position.id));
+    let Some(column) = order_column(order.field) else { return past(id_column, id) };
+    let column = Expr::col((file::Entity, column));
+    let value = Expr::value(match order.field {
+        OrderField::Name => Value::from(position.text.clone()),
+        _ => position.number.into(),
+    });
+    // Each database seeks in its index with one of these spellings and scans with the other.
+    if backend == DbBackend::Sqlite {
+        past(Expr::tuple([column, id_column]), Expr::tuple([value, id]))
+    } else {
+        past(column.clone(), value.clone()).or(column.eq(value).and(past(id_column, id)))
+    }
+}
+
+fn select_listed(organization: OrganizationId) -> SelectStatement {
+    use Column::*;
+    Query::select()
+        .columns([Id, BlobId, Name, SortKey, Size, UpdatedAt, Trashed])
+        .from(file::Entity)
+        .and_where(Organization.eq(organization))
+        .order_by(Id, sea_query::Order::Asc)
+        .take()
+}
+
+fn read_listed(row: &QueryResult) -> Result<Listed, DbErr> {
+    Ok(Listed {
+        id: row.try_get_by_index(0)?,
+        blob: row.try_get_by_index(1)?,
+        name: FileName::stored(row.try_get_by_index(2)?),
+        sort_key: row.try_get_by_index(3)?,
+        size: row.try_get_by_index(4)?,
+        updated_at: row.try_get_by_index(5)?,
+        trashed: row.try_get_by_index(6)?,
+    })
+}

@@ -1,0 +1,87 @@
+//! The database. Reads go through [`Sql`]; every change goes through the one writer, as a [`Tx`].
+
+mod accounts;
+mod blobs;
+mod connect;
+mod entities;
+mod events;
+mod files;
+mod instance;
+mod jobs;
+mod listing;
+#[path = "../../migrations/mod.rs"]
+mod migrations;
+mod receipts;
+mod selections;
+mod tx;
+mod values;
+mod writer;
+
+use std::{path::Path, sync::Arc};
+
+use sea_orm::{DatabaseConnection, DatabaseExecutor};
+use sea_orm_migration::MigratorTrait;
+
+pub use self::{
+    accounts::{Credential, NewKey},
+    listing::Listed,
+    receipts::Receipt,
+    tx::Tx,
+    writer::{Change, Mergeable},
+};
+use crate::{
+    broker::Broker,
+    config,
+    model::{OrganizationId, Result},
+};
+
+/// Rows or ids in one statement. Both databases bound a statement's parameters.
+const CHUNK: usize = 1000;
+
+pub struct Db {
+    readers: DatabaseConnection,
+    writes: DatabaseConnection,
+    writer: writer::Writer,
+}
+
+/// Reads: of what is committed, or from within a transaction.
+pub struct Sql<'a>(DatabaseExecutor<'a>);
+
+impl Db {
+    /// Connects and brings the schema up to date. `embedded` is the file used without a URL.
+    pub async fn open(
+        settings: &config::Database,
+        embedded: &Path,
+        broker: Arc<Broker>,
+    ) -> Result<Self> {
+        let (readers, writes) = connect::connect(settings, embedded).await?;
+        migrations::Migrator::up(&writes, None).await?;
+        instance::create_once(&writes).await?;
+        let writer = writer::Writer::start(writes.clone(), broker);
+        Ok(Self { readers, writes, writer })
+    }
+
+    pub fn read(&self) -> Sql<'_> {
+        Sql((&self.readers).into())
+    }
+
+    /// Applies a change under the organization's lock and returns once it is durable.
+    /// It goes through even if the caller stops waiting.
+    pub async fn write<C: Mergeable>(
+        &self,
+        organization: OrganizationId,
+        change: C,
+    ) -> Result<C::Outcome> {
+        self.writer.write(organization, change).await
+    }
+
+    /// Empties SQLite's write-ahead log, which still holds old pages, purged bytes among them.
+    pub async fn checkpoint(&self) -> Result<()> {
+        connect::checkpoint(&self.writes).await
+    }
+
+    pub async fn close(&self) -> Result<()> {
+        self.readers.close_by_ref().await?;
+        Ok(self.writes.close_by_ref().await?)
+    }
+}

@@ -1,0 +1,274 @@
+//! The one writer. Changes that wait while it commits share the next transaction, and so one sync.
+
+use std::{any::Any, collections::BTreeMap, mem, panic::AssertUnwindSafe, sync::Arc};
+
+use futures::{FutureExt, future::BoxFuture};
+use sea_orm::{DatabaseConnection, DatabaseTransaction};
+use tokio::sync::{mpsc, oneshot};
+
+use super::{Tx, connect, tx::Effects};
+use crate::{
+    broker::Broker,
+    model::{Error, OrganizationId, Result},
+};
+
+/// A transaction takes no more changes once it has this many rows.
+const ROWS_PER_COMMIT: usize = 2000;
+
+/// A change to one organization's rows. It may be applied again after a rollback.
+///
+/// An `Err` rolls back its neighbours too, which are then tried alone. An ordinary refusal
+/// therefore belongs in the outcome.
+pub trait Change: Send + Sync + 'static {
+    type Outcome: Send + 'static;
+
+    fn rows(&self) -> usize {
+        1
+    }
+
+    fn apply(&self, tx: &mut Tx<'_>) -> impl Future<Output = Result<Self::Outcome>> + Send;
+}
+
+/// A [`Change`] that can share its statements with others of its type.
+pub trait Mergeable: Sized + Send + Sync + 'static {
+    type Outcome: Send + 'static;
+
+    fn rows(&self) -> usize;
+
+    /// One outcome for each change, in order.
+    fn apply_all(
+        changes: &[Self],
+        tx: &mut Tx<'_>,
+    ) -> impl Future<Output = Result<Vec<Self::Outcome>>> + Send;
+}
+
+impl<C: Change> Mergeable for C {
+    type Outcome = C::Outcome;
+
+    fn rows(&self) -> usize {
+        Change::rows(self)
+    }
+
+    async fn apply_all(changes: &[Self], tx: &mut Tx<'_>) -> Result<Vec<Self::Outcome>> {
+        let mut outcomes = Vec::new();
+        for change in changes {
+            outcomes.push(change.apply(tx).await?);
+        }
+        Ok(outcomes)
+    }
+}
+
+/// Waiting changes of one type, with that type erased.
+trait Group: Any + Send {
+    fn rows(&self) -> usize;
+    /// Takes over the other's changes if they are of the same type.
+    fn absorb(&mut self, other: &mut dyn Group) -> bool;
+    fn apply<'a>(&'a mut self, tx: &'a mut Tx<'_>) -> BoxFuture<'a, Result<()>>;
+    fn split(self: Box<Self>) -> Vec<Box<dyn Group>>;
+    fn answer(self: Box<Self>, result: &Result<()>);
+}
+
+struct Waiting<C: Mergeable> {
+    changes: Vec<C>,
+    replies: Vec<oneshot::Sender<Result<C::Outcome>>>,
+    outcomes: Vec<C::Outcome>,
+}
+
+impl<C: Mergeable> Waiting<C> {
+    fn one(change: C, reply: oneshot::Sender<Result<C::Outcome>>) -> Box<dyn Group> {
+        Box::new(Self { changes: vec![change], replies: vec![reply], outcomes: Vec::new() })
+    }
+}
+
+impl<C: Mergeable> Group for Waiting<C> {
+    fn rows(&self) -> usize {
+        self.changes.iter().map(|change| change.rows().max(1)).sum()
+    }
+
+    fn absorb(&mut self, other: &mut dyn Group) -> bool {
+        let Some(other) = (other as &mut dyn Any).downcast_mut::<Self>() else { return false };
+        self.changes.append(&mut other.changes);
+        self.replies.append(&mut other.replies);
+        true
+    }
+
+    fn apply<'a>(&'a mut self, tx: &'a mut Tx<'_>) -> BoxFuture<'a, Result<()>> {
+        Box::pin(async {
+            self.outcomes = C::apply_all(&self.changes, tx).await?;
+            Ok(())
+        })
+    }
+
+    fn split(self: Box<Self>) -> Vec<Box<dyn Group>> {
+        let pairs = self.changes.into_iter().zip(self.replies);
+        pairs.map(|(change, reply)| Self::one(change, reply)).collect()
+    }
+
+    fn answer(self: Box<Self>, result: &Result<()>) {
+        drop(self.changes);
+        let mut outcomes = self.outcomes.into_iter();
+        for reply in self.replies {
+            if let Some(answer) = result.clone().map(|()| outcomes.next()).transpose() {
+                let _ = reply.send(answer);
+            }
+        }
+    }
+}
+
+/// Ordered, so that every writer takes the organizations' locks in the same order.
+type Batch = BTreeMap<OrganizationId, Vec<Box<dyn Group>>>;
+
+pub struct Writer(mpsc::UnboundedSender<(OrganizationId, Box<dyn Group>)>);
+
+impl Writer {
+    pub fn start(writes: DatabaseConnection, broker: Arc<Broker>) -> Self {
+        let (sender, mut waiting) = mpsc::unbounded_channel::<(_, Box<dyn Group>)>();
+        tokio::spawn(async move {
+            while let Some(first) = waiting.recv().await {
+                let (mut batch, mut rows, mut next) = (Batch::new(), 0, Some(first));
+                while let Some((organization, mut group)) = next {
+                    rows += group.rows();
+                    let groups = batch.entry(organization).or_default();
+                    if !groups.iter_mut().any(|earlier| earlier.absorb(&mut *group)) {
+                        groups.push(group);
+                    }
+                    next = (rows < ROWS_PER_COMMIT).then(|| waiting.try_recv().ok()).flatten();
+                }
+                settle(&writes, &broker, batch).await;
+            }
+        });
+        Self(sender)
+    }
+
+    pub async fn write<C: Mergeable>(
+        &self,
+        organization: OrganizationId,
+        change: C,
+    ) -> Result<C::Outcome> {
+        let (reply, answer) = oneshot::channel();
+        // A failure drops `reply`, which shows below.
+        let _ = self.0.send((organization, Waiting::one(change, reply)));
+        answer.await.map_err(Error::internal)?
+    }
+}
+
+enum Failure {
+    /// The database cannot be reached, or did not say what became of the commit.
+    Final(Error),
+    RolledBack(Error),
+}
+
+/// Commits the batch. If it is rolled back, each change succeeds or fails alone.
+async fn settle(writes: &DatabaseConnection, broker: &Broker, mut batch: Batch) {
+    let result = match commit(writes, broker, &mut batch).await {
+        Ok(()) => Ok(()),
+        Err(Failure::Final(error)) => Err(error),
+        Err(Failure::RolledBack(_)) => {
+            for (organization, groups) in mem::take(&mut batch) {
+                for single in groups.into_iter().flat_map(Group::split) {
+                    let mut alone = Batch::from([(organization, vec![single])]);
+                    let result = commit(writes, broker, &mut alone).await;
+                    answer(
+                        alone,
+                        &result.map_err(|(Failure::Final(e) | Failure::RolledBack(e))| e),
+                    );
+                }
+            }
+            return;
+        }
+    };
+    answer(batch, &result);
+}
+
+fn answer(batch: Batch, result: &Result<()>) {
+    batch.into_values().flatten().for_each(|group| group.answer(result));
+}
+
+async fn commit(
+    writes: &DatabaseConnection,
+    broker: &Broker,
+    batch: &mut Batch,
+) -> Result<(), Failure> {
+    let txn = connect::begin(writes).await.map_err(Failure::Final)?;
+    let applied = AssertUnwindSafe(apply(&txn, batch)).catch_unwind().await;
+    let panicked = |_| Err(Error::internal(anyhow::anyhow!("a change panicked")));
+    let effects = match applied.unwrap_or_else(panicked) {
+        Ok(effects) => effects,
+        Err(error) => {
+            // If this fails too, the connection is closed, which also rolls back.
+            let _ = txn.rollback().await;
+            return Err(Failure::RolledBack(error));
+        }
+    };
+    let result = txn.commit().await.map_err(Error::from);
+    if let Err(Error::DiskFull) = result {
+        return Err(Failure::RolledBack(Error::DiskFull));
+    }
+    for (organization, effects) in effects {
+        effects.unless_rolled_back.into_iter().for_each(|action| action());
+        if effects.log_moved {
+            broker.announce_events(organization);
+        }
+        if effects.jobs_due {
+            broker.announce_jobs();
+        }
+    }
+    result.map_err(Failure::Final)
+}
+
+async fn apply(
+    txn: &DatabaseTransaction,
+    batch: &mut Batch,
+) -> Result<Vec<(OrganizationId, Effects)>> {
+    let mut effects = Vec::new();
+    for (&organization, groups) in batch {
+        let mut tx = Tx::lock(txn, organization).await?;
+        for group in groups {
+            group.apply(&mut tx).await?;
+        }
+        effects.push((organization, tx.finish().await?));
+    }
+    Ok(effects)
+}
+
+#[cfg(test)]
+mod tests {
+    use futures::future::join_all;
+
+    use super::*;
+    use crate::{
+        db::Db,
+        model::{Event, EventKind, FileId},
+    };
+
+    /// Logs an event, and then ends as it is told.
+    struct Probe(fn() -> Result<()>);
+
+    impl Change for Probe {
+        type Outcome = i64;
+
+        async fn apply(&self, tx: &mut Tx<'_>) -> Result<i64> {
+            let seq = tx.log(Event::File(EventKind::Created, FileId::generate()));
+            self.0().map(|()| seq)
+        }
+    }
+
+    #[tokio::test]
+    async fn a_change_that_fails_spoils_no_other_and_leaves_no_gap() {
+        let dir = tempfile::tempdir().unwrap();
+        let db =
+            Db::open(&Default::default(), &dir.path().join("db"), Arc::default()).await.unwrap();
+        let id = OrganizationId::generate();
+        let key = crate::db::NewKey::admin(crate::model::Sha256::of(&[]));
+        db.create_organization(id, "a", "a", key).await.unwrap();
+
+        let endings: [fn() -> Result<()>; 5] =
+            [|| Ok(()), || Err(Error::DiskFull), || Ok(()), || panic!("on purpose"), || Ok(())];
+        let results = join_all(endings.map(|ending| db.write(id, Probe(ending)))).await;
+
+        let numbers: Vec<_> = results.into_iter().map(Result::ok).collect();
+        assert_eq!(numbers, [Some(1), None, Some(2), None, Some(3)]);
+        let logged = db.read().events(id, 0..=10, 10).await.unwrap();
+        assert_eq!(logged.iter().map(|(seq, _)| *seq).collect::<Vec<_>>(), [1, 2, 3]);
+    }
+}

@@ -1,0 +1,198 @@
+//! Following the event log. A follower holds only its position, so a slow one costs no memory.
+
+use std::{collections::HashMap, sync::Arc, time::Duration};
+
+use async_stream::try_stream;
+use futures::Stream;
+use tokio::{sync::watch, time::timeout};
+
+use super::Drive;
+use crate::model::{
+    BlobId, Caller, Error, Event, EventCursor, EventKind, File, FileId, Organization,
+    OrganizationId, Result, UserError,
+};
+
+/// How often a follower looks without a hint, which is also how soon it learns of a revoked key.
+pub(super) const POLL: Duration = Duration::from_secs(5);
+const EVENTS_AT_ONCE: usize = 200;
+const FILES_AT_ONCE: usize = 500;
+
+pub struct FileEvent {
+    pub cursor: EventCursor,
+    pub kind: EventKind,
+    pub file_id: FileId,
+    /// As it is now.
+    pub file: Option<File>,
+}
+
+pub(super) struct LogWatch {
+    drive: Arc<Drive>,
+    caller: Caller,
+    hints: watch::Receiver<()>,
+}
+
+impl LogWatch {
+    pub fn new(drive: &Arc<Drive>, caller: Caller) -> Self {
+        Self { drive: drive.clone(), caller, hints: drive.broker.watch_events(caller.organization) }
+    }
+
+    /// The organization, with the head of its log, provided that the caller may still see it.
+    pub async fn look(&mut self) -> Result<Organization> {
+        self.hints.mark_unchanged();
+        self.drive.reauthenticate(self.caller.key).await?;
+        self.drive.db.read().organization(self.caller.organization).await
+    }
+
+    /// Waits until the log may have moved since the last look.
+    pub async fn wait(&mut self) {
+        let _ = timeout(POLL, self.hints.changed()).await;
+    }
+
+    /// Waits for the head to pass the cursor, and gives it.
+    async fn head_past(&mut self, cursor: EventCursor) -> Result<i64> {
+        loop {
+            let Organization { epoch, head, .. } = self.look().await?;
+            if epoch != cursor.epoch || head < cursor.seq {
+                return Err(Error::CursorExpired);
+            }
+            if head > cursor.seq {
+                return Ok(head);
+            }
+            self.wait().await;
+        }
+    }
+}
+
+impl Drive {
+    /// Every change to the organization's files after the cursor, or else from now.
+    pub async fn file_events(
+        self: &Arc<Self>,
+        caller: Caller,
+        after: Option<&str>,
+    ) -> Result<impl Stream<Item = Result<FileEvent>> + use<>> {
+        let (drive, id, mut log) = (self.clone(), caller.organization, LogWatch::new(self, caller));
+        let start = match after {
+            Some(cursor) => cursor.parse()?,
+            None => EventCursor::head_of(&log.look().await?),
+        };
+        // An event that was delivered for only some of its files is read again.
+        let seq = start.seq - i64::from(start.within.is_some());
+        let mut position = EventCursor { seq, within: None, ..start };
+        Ok(try_stream! {
+            loop {
+                let head = log.head_past(position).await?;
+                let events = drive.db.read().events(id, position.seq + 1..=head, EVENTS_AT_ONCE).await?;
+                if events.first().is_none_or(|(seq, _)| *seq != position.seq + 1) {
+                    Err(Error::CursorExpired)?;
+                }
+                let subjects = drive.subjects_of(id, &events).await?;
+                for (seq, event) in events {
+                    position.seq = seq;
+                    let blob = match event {
+                        Event::Status { blob, .. } => blob,
+                        Event::File(kind, file_id) => {
+                            let file = subjects.files.get(&file_id).cloned();
+                            yield FileEvent { cursor: position, kind, file_id, file };
+                            continue;
+                        }
+                    };
+                    let after = start.within.filter(|_| seq == start.seq);
+                    for await file in drive.sharers(id, blob, after, &subjects) {
+                        let file = file?;
+                        if file.created_seq < seq {
+                            let cursor = EventCursor { within: Some(file.id), ..position };
+                            let kind = EventKind::StatusChanged;
+                            yield FileEvent { cursor, kind, file_id: file.id, file: Some(file) };
+                        }
+                    }
+                }
+            }
+        })
+    }
+
+    /// The file as it is now, then at each change of status, until that is final or it is purged.
+    pub async fn upload_status(
+        self: &Arc<Self>,
+        caller: Caller,
+        id: Option<FileId>,
+    ) -> Result<impl Stream<Item = Result<File>> + use<>> {
+        let (drive, mut log) = (self.clone(), LogWatch::new(self, caller));
+        let mut position = EventCursor::head_of(&log.look().await?);
+        let mut shown = self.file(&caller, id).await?.ok_or_else(UserError::no_such_file)?;
+        Ok(try_stream! {
+            yield shown.clone();
+            while !shown.blob.status.is_final() {
+                let head = log.head_past(position).await?;
+                let events = drive.db.read().events_of(&shown, position.seq + 1..=head).await?;
+                position.seq = head;
+                if events.is_empty() {
+                    continue;
+                }
+                let Some(now) = drive.file(&caller, id).await? else { break };
+                for (_, event) in events {
+                    // The status is the log's, as the row may already have gone on to the next.
+                    if let Event::Status { status, revision, .. } = event
+                        && revision > shown.blob.revision
+                        && !shown.blob.status.is_final()
+                    {
+                        shown = now.clone();
+                        (shown.blob.status, shown.blob.revision) = (status, revision);
+                        yield shown.clone();
+                    }
+                }
+            }
+        })
+    }
+
+    async fn subjects_of(&self, id: OrganizationId, events: &[(i64, Event)]) -> Result<Subjects> {
+        let (mut files, mut blobs) = (Vec::new(), Vec::new());
+        for (_, event) in events {
+            match *event {
+                Event::File(_, file) => files.push(file),
+                Event::Status { blob, .. } => blobs.push(blob),
+            }
+        }
+        let sql = self.db.read();
+        let shared = sql.files_of_blobs(id, &blobs, None, FILES_AT_ONCE).await?;
+        let by_blob = (shared.len() < FILES_AT_ONCE).then(|| {
+            let groups = shared.chunk_by(|a, b| a.blob.id == b.blob.id);
+            groups.map(|files| (files[0].blob.id, files.to_vec())).collect()
+        });
+        Ok(Subjects { files: sql.files(id, &files).await?, by_blob })
+    }
+
+    /// The files of a blob, by id.
+    fn sharers<'a>(
+        &'a self,
+        id: OrganizationId,
+        blob: BlobId,
+        mut after: Option<FileId>,
+        subjects: &'a Subjects,
+    ) -> impl Stream<Item = Result<File>> + 'a {
+        try_stream! {
+            if let Some(by_blob) = &subjects.by_blob {
+                for file in by_blob.get(&blob).into_iter().flatten() {
+                    if Some(file.id) > after {
+                        yield file.clone();
+                    }
+                }
+                return;
+            }
+            loop {
+                let files = self.db.read().files_of_blobs(id, &[blob], after, FILES_AT_ONCE).await?;
+                let Some(last) = files.last() else { break };
+                after = Some(last.id);
+                for file in files {
+                    yield file;
+                }
+            }
+        }
+    }
+}
+
+/// The files that a run of events is about.
+struct Subjects {
+    files: HashMap<FileId, File>,
+    /// `None` when the blobs have too many files to read at once.
+    by_blob: Option<HashMap<BlobId, Vec<File>>>,
+}

@@ -1,0 +1,249 @@
+//! The life of a job: leased, performed, settled. Every write is conditional on the lease.
+
+use std::{
+    collections::{BTreeMap, HashSet},
+    time::Duration,
+};
+
+use futures::future::try_join_all;
+
+use super::Drive;
+use crate::{
+    db::{Change, Tx},
+    model::{
+        BlobId, Job, JobId, LeaseId, OrganizationId, Result, SpoolId, Status, Task, Timestamp,
+    },
+    storage::Fault,
+};
+
+pub const LEASE_TIME: Duration = Duration::from_secs(60);
+const TRIES: i32 = 5;
+/// A lease covers small jobs by the hundred, which then share their syncs and commits.
+const JOBS_PER_LEASE: usize = 256;
+const BYTES_PER_LEASE: u64 = 64 << 20;
+
+pub struct Lease {
+    id: LeaseId,
+    jobs: Vec<Job>,
+    full: bool,
+}
+
+impl Lease {
+    /// Whether more jobs may have been due than it could take.
+    pub fn is_full(&self) -> bool {
+        self.full
+    }
+}
+
+pub enum Leased {
+    Jobs(Lease),
+    NoneUntil(Option<Timestamp>),
+}
+
+type Outcome = Result<(), Fault>;
+
+impl Drive {
+    /// Leases jobs that are due, the longest-waiting first.
+    pub async fn lease_jobs(&self) -> Result<Leased> {
+        let (mut jobs, now) = (self.db.read().next_jobs(JOBS_PER_LEASE).await?, Timestamp::now());
+        let due = jobs.partition_point(|job| job.run_at <= now);
+        if due == 0 {
+            return Ok(Leased::NoneUntil(jobs.first().map(|job| job.run_at)));
+        }
+        let mut bytes = 0;
+        let fitting = jobs[..due].iter().take_while(|job| {
+            bytes += job.task.size();
+            bytes <= BYTES_PER_LEASE
+        });
+        jobs.truncate(fitting.count().max(1));
+        let full = jobs.len() < due || due == JOBS_PER_LEASE;
+        // While the store is away its files stay QUEUED, and nothing is written or logged.
+        self.store.probe().await?;
+
+        let id = LeaseId::generate();
+        let wanted = jobs.iter().map(|job| (job.organization, job.id));
+        let jobs = self.write_each(wanted, |jobs| Take { lease: id, jobs }).await?;
+        Ok(Leased::Jobs(Lease { id, jobs: jobs.concat(), full }))
+    }
+
+    pub async fn renew(&self, lease: &Lease) -> Result<()> {
+        let held = lease.jobs.iter().map(|job| (job.organization, job.id));
+        self.write_each(held, |jobs| Renew { lease: lease.id, jobs }).await.map(drop)
+    }
+
+    /// Does the jobs and records how they went. An error is not the fault of any one of them.
+    pub async fn perform(&self, lease: &Lease) -> Result<()> {
+        let (stores, removals): (Vec<_>, Vec<_>) =
+            lease.jobs.iter().cloned().partition(|job| matches!(job.task, Task::Store { .. }));
+        // Removals first: they may make the room that the others need.
+        let removed = self.remove_bytes(&removals).await;
+        let mut done: Vec<_> = removals.into_iter().map(|job| (job, removed.clone())).collect();
+        let stored = self.store_blobs(&stores).await;
+        done.extend(stores.into_iter().zip(stored));
+
+        let mut outage = Ok(());
+        for (job, outcome) in &done {
+            match outcome {
+                Ok(()) => {}
+                Err(Fault::Content(why)) => tracing::warn!(job = %job.id, why, "cannot store"),
+                Err(fault @ Fault::Outage(_)) => outage = Err(fault.clone().into()),
+            }
+        }
+        let retry_delay = self.settings.jobs.retry_delay;
+        let done = done.into_iter().map(|done| (done.0.organization, done));
+        let released = self.write_each(done, |done| Settle { lease: lease.id, done, retry_delay });
+        // Only now, with the store's copy confirmed and that committed.
+        self.spool.remove(released.await?.concat()).await;
+        outage
+    }
+
+    async fn remove_bytes(&self, jobs: &[Job]) -> Outcome {
+        if jobs.is_empty() {
+            return Ok(());
+        }
+        let (mut keys, mut spool_files) = (Vec::new(), Vec::new());
+        for job in jobs {
+            if let Task::Remove { object_key, spool_file } = &job.task {
+                keys.extend(object_key.clone());
+                spool_files.extend(*spool_file);
+            }
+        }
+        self.spool.remove(spool_files).await;
+        self.store.remove(keys).await
+    }
+
+    /// One outcome for each job.
+    async fn store_blobs(&self, jobs: &[Job]) -> Vec<Outcome> {
+        let ids = blobs_of(jobs);
+        let stored = async {
+            let found = self.db.read().readables(&ids).await;
+            let found = found.map_err(|error| Fault::Outage(error.to_string()))?;
+            self.store.put(&self.spool, found.into_values().collect()).await
+        };
+        match stored.await {
+            // A blob that is not there has been purged, and its job with it.
+            Ok(mut outcomes) => {
+                ids.iter().map(|id| outcomes.remove(id).unwrap_or(Ok(()))).collect()
+            }
+            Err(fault) => vec![Err(fault); ids.len()],
+        }
+    }
+
+    /// Makes one change for each organization among the items. They can share a commit.
+    async fn write_each<T, C: Change>(
+        &self,
+        items: impl Iterator<Item = (OrganizationId, T)>,
+        change: impl Fn(Vec<T>) -> C,
+    ) -> Result<Vec<C::Outcome>> {
+        let mut groups = BTreeMap::<_, Vec<T>>::new();
+        items.for_each(|(organization, item)| groups.entry(organization).or_default().push(item));
+        try_join_all(groups.into_iter().map(|(id, items)| self.db.write(id, change(items)))).await
+    }
+}
+
+fn blobs_of<'a>(jobs: impl IntoIterator<Item = &'a Job>) -> Vec<BlobId> {
+    let blob = |job: &Job| match job.task {
+        Task::Store { blob, .. } => Some(blob),
+        Task::Remove { .. } => None,
+    };
+    jobs.into_iter().filter_map(blob).collect()
+}
+
+/// Those of the jobs that the lease still holds.
+async fn held(lease: LeaseId, jobs: &[JobId], tx: &Tx<'_>) -> Result<Vec<JobId>> {
+    let jobs = tx.read().jobs(jobs).await?.into_iter();
+    Ok(jobs.filter(|job| job.lease == Some(lease)).map(|job| job.id).collect())
+}
+
+struct Take {
+    lease: LeaseId,
+    jobs: Vec<JobId>,
+}
+
+impl Change for Take {
+    type Outcome = Vec<Job>;
+
+    async fn apply(&self, tx: &mut Tx<'_>) -> Result<Vec<Job>> {
+        let mut jobs = tx.read().jobs(&self.jobs).await?;
+        jobs.retain(|job| job.run_at <= tx.now);
+        let ids: Vec<_> = jobs.iter().map(|job| job.id).collect();
+        tx.schedule(&ids, tx.now + LEASE_TIME, Some(self.lease)).await?;
+
+        let mut blobs = tx.read().blobs(&blobs_of(&jobs)).await?;
+        blobs.retain(|blob| blob.status == Status::Queued);
+        tx.set_status(&mut blobs, Status::Storing, None).await?;
+        Ok(jobs)
+    }
+}
+
+struct Renew {
+    lease: LeaseId,
+    jobs: Vec<JobId>,
+}
+
+impl Change for Renew {
+    type Outcome = ();
+
+    async fn apply(&self, tx: &mut Tx<'_>) -> Result<()> {
+        let held = held(self.lease, &self.jobs, tx).await?;
+        tx.schedule(&held, tx.now + LEASE_TIME, Some(self.lease)).await
+    }
+}
+
+struct Settle {
+    lease: LeaseId,
+    done: Vec<(Job, Outcome)>,
+    retry_delay: Duration,
+}
+
+impl Change for Settle {
+    /// The spool files that are no longer needed.
+    type Outcome = Vec<SpoolId>;
+
+    async fn apply(&self, tx: &mut Tx<'_>) -> Result<Vec<SpoolId>> {
+        let ids: Vec<_> = self.done.iter().map(|(job, _)| job.id).collect();
+        let held: HashSet<_> = held(self.lease, &ids, tx).await?.into_iter().collect();
+        let (mut finished, mut postponed) = (Vec::new(), Vec::new());
+        for (job, outcome) in &self.done {
+            match outcome {
+                _ if !held.contains(&job.id) => undo_if_purged(job, tx).await?,
+                Ok(()) => finished.push(job),
+                Err(Fault::Outage(_)) => postponed.push(job.id),
+                Err(Fault::Content(why)) => self.count_failure(job, why, tx).await?,
+            }
+        }
+        tx.schedule(&postponed, tx.now + self.retry_delay, None).await?;
+
+        tx.delete_jobs(&Vec::from_iter(finished.iter().map(|job| job.id))).await?;
+        let mut blobs = tx.read().blobs(&blobs_of(finished)).await?;
+        let released = blobs.iter().filter_map(|blob| blob.spool_file()).collect();
+        tx.set_status(&mut blobs, Status::Stored, None).await?;
+        Ok(released)
+    }
+}
+
+impl Settle {
+    async fn count_failure(&self, job: &Job, why: &str, tx: &mut Tx<'_>) -> Result<()> {
+        let failures = job.failures + 1;
+        let status = if failures < TRIES {
+            tx.set_failures(job.id, failures).await?;
+            tx.schedule(&[job.id], tx.now + self.retry_delay * (1 << job.failures), None).await?;
+            Status::Queued
+        } else {
+            tx.delete_jobs(&[job.id]).await?;
+            Status::Failed
+        };
+        tx.set_status(&mut tx.read().blobs(&blobs_of([job])).await?, status, Some(why)).await
+    }
+}
+
+/// The put may have landed after the purge's own removal had run.
+async fn undo_if_purged(job: &Job, tx: &mut Tx<'_>) -> Result<()> {
+    if let Task::Store { blob, object_key, .. } = &job.task
+        && tx.read().blobs(&[*blob]).await?.is_empty()
+    {
+        let removal = Task::Remove { object_key: Some(object_key.clone()), spool_file: None };
+        tx.enqueue(vec![removal], tx.now).await?;
+    }
+    Ok(())
+}

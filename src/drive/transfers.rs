@@ -1,0 +1,163 @@
+//! Upload requests that are under way. This is all in memory: byte progress is not logged.
+
+use std::{collections::HashMap, sync::Arc};
+
+use parking_lot::Mutex;
+use tokio::sync::broadcast;
+
+use super::Drive;
+use crate::model::{Caller, ErrorCode, File, FileId, KeyId, Sha256, Status, Verdict};
+
+const MAX_KEY_LENGTH: usize = 255;
+
+#[derive(Clone, PartialEq)]
+pub(super) struct IdempotencyKey {
+    pub text: String,
+    /// Stands for the caller and the text together, so that callers cannot collide.
+    pub request: Sha256,
+}
+
+impl IdempotencyKey {
+    pub fn parse(caller: &Caller, text: &str) -> Verdict<Self> {
+        // The header's draft standard puts the key in quotes; most clients do not.
+        let text = text.trim().trim_matches('"');
+        if text.is_empty() || text.len() > MAX_KEY_LENGTH {
+            let rule = format!("An Idempotency-Key needs 1 to {MAX_KEY_LENGTH} bytes.");
+            return Err(ErrorCode::InvalidInput.because(rule));
+        }
+        let request = Sha256::of(&[caller.key.0.as_bytes(), text.as_bytes()]);
+        Ok(Self { text: text.to_owned(), request })
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Stage {
+    Receiving { bytes: u64 },
+    Created { file: FileId, size: u64, status: Status },
+    Refused,
+}
+
+impl Stage {
+    pub fn of(file: Option<&File>) -> Self {
+        file.map_or(Self::Refused, |File { id, blob, .. }| Self::Created {
+            file: *id,
+            size: blob.size,
+            status: blob.status,
+        })
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Item {
+    pub name: String,
+    /// None until its first byte.
+    pub stage: Option<Stage>,
+    claimed: bool,
+}
+
+impl Item {
+    pub fn new(name: String, stage: Stage) -> Self {
+        Self { name, stage: Some(stage), claimed: true }
+    }
+}
+
+#[derive(Default)]
+pub(super) struct State {
+    pub items: Vec<Item>,
+    pub ended: bool,
+    memory: u64,
+}
+
+impl State {
+    pub fn ended(items: Vec<Item>) -> Self {
+        Self { items, ended: true, memory: 0 }
+    }
+}
+
+/// What can be seen of one request.
+pub(super) struct Record {
+    pub key: Option<IdempotencyKey>,
+    pub state: Mutex<State>,
+}
+
+/// One caller's requests, and those who watch for more.
+#[derive(Default)]
+struct Desk {
+    live: HashMap<usize, Arc<Record>>,
+    watchers: Option<broadcast::Sender<Arc<Record>>>,
+}
+
+#[derive(Default)]
+pub(super) struct Transfers(Mutex<HashMap<KeyId, Desk>>);
+
+impl Transfers {
+    /// The caller's requests that are under way, and every later one.
+    pub fn watch(&self, caller: &Caller) -> (Vec<Arc<Record>>, broadcast::Receiver<Arc<Record>>) {
+        let mut desks = self.0.lock();
+        let desk = desks.entry(caller.key).or_default();
+        let watchers = desk.watchers.get_or_insert_with(|| broadcast::Sender::new(4096));
+        (desk.live.values().cloned().collect(), watchers.subscribe())
+    }
+}
+
+/// A request that may create files. It ends when this is dropped.
+pub struct Transfer {
+    pub(super) caller: Caller,
+    pub(super) record: Arc<Record>,
+    all: Arc<Transfers>,
+}
+
+impl Drive {
+    pub fn begin_transfer(&self, caller: Caller, key: Option<&str>) -> Verdict<Transfer> {
+        let key = key.map(|key| IdempotencyKey::parse(&caller, key)).transpose()?;
+        let record = Arc::new(Record { key, state: Mutex::default() });
+        let mut desks = self.transfers.0.lock();
+        let desk = desks.entry(caller.key).or_default();
+        desk.live.insert(Arc::as_ptr(&record).addr(), record.clone());
+        desk.watchers.take_if(|watchers| watchers.send(record.clone()).is_err());
+        Ok(Transfer { caller, record, all: self.transfers.clone() })
+    }
+}
+
+impl Transfer {
+    /// Sets aside the first places for the request's file parts.
+    pub fn expect_parts(&self, places: usize) {
+        self.record.state.lock().items.resize_with(places, Item::default);
+    }
+
+    /// An item's place in the request: its part's, unless it has none or that one is taken.
+    /// The same request gives the same places again, which is what a replay relies on.
+    pub(super) fn claim_place(&self, of_part: Option<usize>) -> usize {
+        let items = &mut self.record.state.lock().items;
+        let free = of_part.filter(|&place| items.get(place).is_some_and(|item| !item.claimed));
+        let place = free.unwrap_or_else(|| {
+            items.push(Item::default());
+            items.len() - 1
+        });
+        items[place].claimed = true;
+        place
+    }
+
+    /// Counts bytes that the request wants to hold in memory, and gives the total so far.
+    pub(super) fn take_memory(&self, bytes: u64) -> u64 {
+        let mut state = self.record.state.lock();
+        state.memory += bytes;
+        state.memory
+    }
+
+    pub(super) fn report(&self, place: usize, name: &str, stage: Stage) {
+        if let Some(item) = self.record.state.lock().items.get_mut(place) {
+            name.clone_into(&mut item.name);
+            item.stage = Some(stage);
+        }
+    }
+}
+
+impl Drop for Transfer {
+    fn drop(&mut self) {
+        self.record.state.lock().ended = true;
+        if let Some(desk) = self.all.0.lock().get_mut(&self.caller.key) {
+            desk.live.remove(&Arc::as_ptr(&self.record).addr());
+        }
+    }
+}

@@ -1,0 +1,211 @@
+//! Lists of files.
+
+use async_graphql::{Context, Enum, InputObject, Object, SimpleObject};
+
+use super::{
+    error::Result,
+    file::{File, UploadStatus},
+    scalars::DateTime,
+    scope::Scope,
+};
+use crate::{
+    drive::{Page, PageRequest, Wanted},
+    model::{self, Filter, Order, Position, Timestamp, Verdict},
+};
+
+#[derive(Default)]
+pub struct FilesQuery;
+
+#[Object]
+impl FilesQuery {
+    /// Newest first and 50 a page by default, 1,000 at most. `offset` serves numbered pages.
+    #[expect(clippy::too_many_arguments, reason = "they are the field's")]
+    async fn files(
+        &self,
+        ctx: &Context<'_>,
+        filter: Option<FileFilter>,
+        order_by: Option<FileOrder>,
+        first: Option<i32>,
+        after: Option<String>,
+        last: Option<i32>,
+        before: Option<String>,
+        offset: Option<i32>,
+    ) -> Result<FileConnection> {
+        let scope = Scope::of(ctx)?;
+        let filter = filter.map(Filter::try_from).transpose()?.unwrap_or_default();
+        let order = order_by.map_or(Order::NEWEST_FIRST, Order::from);
+        let request = PageRequest { first, after, last, before, offset };
+        let (asked, page_info) = (ctx.look_ahead(), ctx.look_ahead().field("pageInfo"));
+        let wanted = Wanted {
+            total: asked.field("totalCount").exists(),
+            event_cursor: asked.field("eventCursor").exists(),
+            has_next: page_info.field("hasNextPage").exists(),
+            has_previous: page_info.field("hasPreviousPage").exists(),
+        };
+        let mut page = scope.drive.list(&scope.caller, &filter, order, &request, wanted).await?;
+        let rows = page.rows.drain(..).map(|(position, file)| (position, File::new(file, &scope)));
+        let (positions, nodes) = rows.unzip();
+        Ok(FileConnection { page, field: order.field, positions, nodes })
+    }
+}
+
+/// Conditions that a file must all meet. An empty text or list is no condition.
+#[derive(InputObject)]
+pub struct FileFilter {
+    /// Words that must all occur in the name, in any letter case or width. No wildcards.
+    search: Option<String>,
+    /// Also match Chinese names by full pinyin or initials.
+    #[graphql(default)]
+    pinyin: bool,
+    /// The server's configured engine when left out.
+    engine: Option<SearchEngine>,
+    /// Any of these, in any letter case. An empty text stands for no extension.
+    extensions: Option<Vec<String>>,
+    /// Any of these.
+    status: Option<Vec<UploadStatus>>,
+    /// Strictly after.
+    updated_after: Option<DateTime>,
+    /// Strictly before.
+    updated_before: Option<DateTime>,
+    /// The trash instead of the drive.
+    #[graphql(default)]
+    trashed: bool,
+}
+
+impl TryFrom<FileFilter> for Filter {
+    type Error = model::UserError;
+
+    fn try_from(given: FileFilter) -> Verdict<Self> {
+        let mut statuses: Vec<_> = given.status.into_iter().flatten().map(Into::into).collect();
+        statuses.sort();
+        statuses.dedup();
+        Ok(Self {
+            words: model::text::words(given.search.as_deref().unwrap_or_default())?,
+            pinyin: given.pinyin,
+            extensions: model::text::extensions(&given.extensions.unwrap_or_default())?,
+            statuses,
+            updated_after: given.updated_after.map(|time| Timestamp::floor(time.0)),
+            updated_before: given.updated_before.map(|time| Timestamp::ceil(time.0)),
+            trashed: given.trashed,
+        })
+    }
+}
+
+/// What searches names. Both give the same files in the same order.
+#[derive(Enum, Clone, Copy, PartialEq, Eq)]
+pub enum SearchEngine {
+    /// Always there, and it reflects every answered change.
+    Builtin,
+    /// Where it is not available, the built-in engine answers.
+    Elasticsearch,
+}
+
+/// Files with equal values are in the order of their creation, in the same direction.
+#[derive(InputObject)]
+pub struct FileOrder {
+    /// What to order by.
+    field: FileOrderField,
+    /// Which way.
+    #[graphql(default_with = "OrderDirection::Asc")]
+    direction: OrderDirection,
+}
+
+impl From<FileOrder> for Order {
+    fn from(order: FileOrder) -> Self {
+        Self { field: order.field.into(), descending: order.direction == OrderDirection::Desc }
+    }
+}
+
+/// What files can be ordered by.
+#[derive(Enum, Clone, Copy, PartialEq, Eq)]
+#[graphql(remote = "model::OrderField")]
+pub enum FileOrderField {
+    /// The time of upload.
+    CreatedAt,
+    /// The last change that a person made.
+    UpdatedAt,
+    /// As people sort: 2 before 10, Chinese by pinyin.
+    Name,
+    /// The length of the content.
+    Size,
+}
+
+/// Which way a list runs.
+#[derive(Enum, Clone, Copy, PartialEq, Eq)]
+pub enum OrderDirection {
+    /// Lowest or oldest first.
+    Asc,
+    /// Highest or newest first.
+    Desc,
+}
+
+pub struct FileConnection {
+    page: Page,
+    field: model::OrderField,
+    positions: Vec<Position>,
+    nodes: Vec<File>,
+}
+
+/// One page of a list.
+#[Object]
+impl FileConnection {
+    /// The page's files.
+    async fn nodes(&self) -> &[File] {
+        &self.nodes
+    }
+
+    /// The same files, each with its cursor.
+    async fn edges(&self) -> Vec<FileEdge<'_>> {
+        let rows = self.positions.iter().zip(&self.nodes);
+        rows.map(|(position, node)| FileEdge { cursor: position.cursor(self.field), node })
+            .collect()
+    }
+
+    /// How to go on from here.
+    async fn page_info(&self) -> PageInfo {
+        let cursor = |position: &Position| position.cursor(self.field);
+        PageInfo {
+            has_next_page: self.page.has_next,
+            has_previous_page: self.page.has_previous,
+            start_cursor: self.page.start.as_ref().map(cursor),
+            end_cursor: self.page.end.as_ref().map(cursor),
+        }
+    }
+
+    /// All that the filter matches, on every page.
+    async fn total_count(&self) -> i32 {
+        self.page.total.unwrap_or_default().try_into().unwrap_or(i32::MAX)
+    }
+
+    /// Pass to `fileEvents` to miss nothing that happened after this page was read.
+    async fn event_cursor(&self) -> String {
+        self.page.event_cursor.map(|cursor| cursor.to_string()).unwrap_or_default()
+    }
+
+    /// The engine that answered.
+    async fn engine(&self) -> SearchEngine {
+        SearchEngine::Builtin
+    }
+}
+
+/// A file with its place in a list.
+#[derive(SimpleObject)]
+pub struct FileEdge<'a> {
+    /// For `after` or `before`, with the same `orderBy`. It outlasts its file.
+    cursor: String,
+    /// The file.
+    node: &'a File,
+}
+
+/// Where a page lies in its list.
+#[derive(SimpleObject)]
+pub struct PageInfo {
+    /// Whether files follow this page.
+    has_next_page: bool,
+    /// Whether files precede this page.
+    has_previous_page: bool,
+    /// Pass as `before`, with `last`, for the previous page.
+    start_cursor: Option<String>,
+    /// Pass as `after`, with `first`, for the next page.
+    end_cursor: Option<String>,
+}

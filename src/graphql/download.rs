@@ -1,0 +1,84 @@
+use async_graphql::{Context, ID, InputObject, Object, SimpleObject};
+
+use super::{
+    connection::FileFilter,
+    error::{Result, UserError},
+    scalars::{DateTime, file_ids},
+    scope::Scope,
+};
+use crate::{
+    drive::{Chosen, Link},
+    model::{self, Error, Verdict},
+};
+
+#[derive(Default)]
+pub struct DownloadMutation;
+
+#[Object]
+impl DownloadMutation {
+    /// An Excel list of the selection. `timeZone` is an IANA name; `locale` is `en` or `zh-CN`.
+    async fn export_files(
+        &self,
+        ctx: &Context<'_>,
+        selection: FileSelection,
+        time_zone: Option<String>,
+        locale: Option<String>,
+    ) -> Result<DownloadResult> {
+        let Scope { drive, caller, .. } = &*Scope::of(ctx)?;
+        let (zone, locale) = (time_zone.as_deref(), locale.as_deref());
+        DownloadResult::new(
+            async { drive.export(caller, selection.chosen()?, zone, locale).await }.await,
+        )
+    }
+
+    /// A ZIP of the selection's contents.
+    async fn archive_files(
+        &self,
+        ctx: &Context<'_>,
+        selection: FileSelection,
+    ) -> Result<DownloadResult> {
+        let Scope { drive, caller, .. } = &*Scope::of(ctx)?;
+        DownloadResult::new(async { drive.archive(caller, selection.chosen()?).await }.await)
+    }
+}
+
+/// Exactly one of the two: ticked rows, or everything that a filter matches.
+#[derive(InputObject)]
+pub struct FileSelection {
+    /// Up to 10,000, which keep their order.
+    ids: Option<Vec<ID>>,
+    /// Applied when the link is followed, newest first. `{}` is the whole drive.
+    filter: Option<FileFilter>,
+}
+
+impl FileSelection {
+    fn chosen(self) -> Verdict<Chosen> {
+        let filter = self.filter.map(TryInto::try_into).transpose()?;
+        Ok(Chosen { ids: self.ids.as_deref().map(file_ids), filter })
+    }
+}
+
+/// Either `url` and `expiresAt`, or `error`.
+#[derive(SimpleObject)]
+pub struct DownloadResult {
+    /// Signed, so it needs no header.
+    url: Option<String>,
+    /// When the URL stops working.
+    expires_at: Option<DateTime>,
+    /// Why there is no URL.
+    error: Option<UserError>,
+}
+
+impl DownloadResult {
+    fn new(link: model::Result<Link>) -> Result<Self> {
+        match link {
+            Ok(Link { url, expires_at }) => {
+                Ok(Self { url: Some(url), expires_at: Some(expires_at.into()), error: None })
+            }
+            Err(Error::User(error)) => {
+                Ok(Self { url: None, expires_at: None, error: Some(error.into()) })
+            }
+            Err(fault) => Err(fault.into()),
+        }
+    }
+}

@@ -1,0 +1,126 @@
+//! The schema, with thin resolvers, and the one guarded way in which transports run operations.
+
+mod account;
+mod connection;
+mod download;
+mod edit;
+mod error;
+mod file;
+mod guard;
+mod normalize;
+mod scalars;
+mod scope;
+mod subscription;
+mod upload;
+
+use std::sync::Arc;
+
+use async_graphql::{
+    MergedObject, Request, Response, SDLExportOptions, Schema, SchemaBuilder,
+    extensions::{Extension, ExtensionContext, ExtensionFactory, NextExecute},
+    parser::types::OperationType,
+};
+use futures::stream::BoxStream;
+
+pub use self::{
+    error::{public_message, request_error},
+    scalars::Upload,
+    scope::Session,
+};
+use crate::drive::Drive;
+
+#[derive(MergedObject, Default)]
+struct Query(account::ViewerQuery, file::FileQuery, connection::FilesQuery);
+
+#[derive(MergedObject, Default)]
+struct Mutation(upload::UploadMutation, edit::EditMutation, download::DownloadMutation);
+
+type DriveSchema = Schema<Query, Mutation, subscription::Subscription>;
+
+fn builder() -> SchemaBuilder<Query, Mutation, subscription::Subscription> {
+    // The guard has already applied a lower limit.
+    Schema::build(Query::default(), Mutation::default(), subscription::Subscription)
+        .limit_recursive_depth(2 * guard::MAX_DEPTH)
+}
+
+/// The text of `schema.graphql`.
+pub fn sdl() -> String {
+    builder().finish().sdl_with_options(SDLExportOptions::new().use_space_ident())
+}
+
+/// A request that is within the limits. Nothing else can be run.
+pub struct Operation {
+    request: Request,
+    pub kind: OperationType,
+}
+
+pub struct Api {
+    drive: Arc<Drive>,
+    schema: DriveSchema,
+    validator: DriveSchema,
+}
+
+impl Api {
+    pub fn new(drive: Arc<Drive>) -> Self {
+        let schema = builder().data(drive.clone()).finish();
+        Self { drive, schema, validator: builder().extension(StopBeforeExecuting).finish() }
+    }
+
+    pub fn prepare(&self, mut request: Request) -> Result<Operation, Box<Response>> {
+        let mut prepare = || {
+            let limits = self.drive.limits();
+            let mut document = guard::parse(&request.query, limits)?;
+            let name = request.operation_name.as_deref();
+            let operation = normalize::selected(&document, name)?;
+            let kind = operation.ty;
+            normalize::complete_variables(operation, &mut request.variables)?;
+            guard::check(&document, operation, &request.variables, limits)?;
+            normalize::merge_root_fields(&mut document, name, &request.variables)?;
+            request.set_parsed_query(document);
+            Ok(kind)
+        };
+        match prepare() {
+            Ok(kind) => Ok(Operation { request, kind }),
+            Err(error) => Err(Response::from_errors(vec![error]).into()),
+        }
+    }
+
+    /// Finds the mistakes that running it would, so that they can be told before a long upload.
+    pub async fn validate(
+        &self,
+        Operation { request, .. }: &Operation,
+    ) -> Result<(), Box<Response>> {
+        let mut copy = Request::new(&request.query).variables(request.variables.clone());
+        copy.operation_name.clone_from(&request.operation_name);
+        let response = self.validator.execute(copy).await;
+        if response.is_ok() { Ok(()) } else { Err(response.into()) }
+    }
+
+    pub async fn execute(&self, operation: Operation, session: Session) -> Response {
+        self.schema.execute(operation.request.data(session)).await
+    }
+
+    pub fn stream(&self, operation: Operation, session: Session) -> BoxStream<'static, Response> {
+        self.schema.execute_stream(operation.request.data(session))
+    }
+}
+
+struct StopBeforeExecuting;
+
+impl ExtensionFactory for StopBeforeExecuting {
+    fn create(&self) -> Arc<dyn Extension> {
+        Arc::new(Self)
+    }
+}
+
+#[async_graphql::async_trait::async_trait]
+impl Extension for StopBeforeExecuting {
+    async fn execute(
+        &self,
+        _: &ExtensionContext<'_>,
+        _: Option<&str>,
+        _: NextExecute<'_>,
+    ) -> Response {
+        Response::default()
+    }
+}

@@ -1,0 +1,137 @@
+use async_graphql::{Context, Enum, ID, SimpleObject, Subscription};
+use futures::{Stream, StreamExt};
+
+use super::{
+    error::Result,
+    file::File,
+    scalars::{self, ByteCount},
+    scope::Scope,
+};
+use crate::{drive, model};
+
+pub struct Subscription;
+
+#[Subscription]
+impl Subscription {
+    /// The file as it is now, then at each change of status. Completes at STORED, FAILED or purge.
+    async fn upload_status(
+        &self,
+        ctx: &Context<'_>,
+        file_id: ID,
+    ) -> Result<impl Stream<Item = Result<File>> + use<>> {
+        let scope = Scope::of(ctx)?;
+        let files = scope.drive.upload_status(scope.caller, scalars::file_id(&file_id)).await?;
+        Ok(files.map(move |file| Ok(File::new(file?, &scope.renewed()))))
+    }
+
+    /// Progress of the caller's uploads. Given a request's Idempotency-Key, it follows that request alone:
+    /// it may open before or after it, starts with the current state and completes when every file has ended.
+    async fn upload_progress(
+        &self,
+        ctx: &Context<'_>,
+        key: Option<String>,
+    ) -> Result<impl Stream<Item = Result<UploadProgress>> + use<>> {
+        let scope = Scope::of(ctx)?;
+        let reports = scope.drive.upload_progress(scope.caller, key.as_deref())?;
+        Ok(reports.map(|report| Ok(report?.into())))
+    }
+
+    /// Every change to the organization's files, in order, from `after` or else from now.
+    async fn file_events(
+        &self,
+        ctx: &Context<'_>,
+        after: Option<String>,
+    ) -> Result<impl Stream<Item = Result<FileEvent>> + use<>> {
+        let scope = Scope::of(ctx)?;
+        let events = scope.drive.file_events(scope.caller, after.as_deref()).await?;
+        Ok(events.map(move |event| {
+            let drive::FileEvent { cursor, kind, file_id, file } = event?;
+            Ok(FileEvent {
+                cursor: cursor.to_string(),
+                kind: kind.into(),
+                file_id: Some(file_id.into()),
+                file: file.map(|file| File::new(file, &scope.renewed())),
+            })
+        }))
+    }
+}
+
+/// The state of one file of an upload request. A phase that passes quickly may be left out.
+#[derive(SimpleObject)]
+pub struct UploadProgress {
+    /// The request's Idempotency-Key.
+    key: Option<String>,
+    /// The file's place in its request, from 0.
+    index: i32,
+    /// Empty if it has no valid name.
+    name: String,
+    /// Null until the bytes have arrived.
+    file_id: Option<ID>,
+    /// How far it has come.
+    phase: UploadPhase,
+    /// Bytes received while RECEIVING and QUEUED, and bytes stored from STORING on.
+    bytes_done: ByteCount,
+    /// Null while RECEIVING, because a part does not state its length.
+    bytes_total: Option<ByteCount>,
+}
+
+impl From<drive::Progress> for UploadProgress {
+    fn from(it: drive::Progress) -> Self {
+        Self {
+            key: it.key,
+            index: it.index as i32,
+            name: it.name,
+            file_id: it.file_id.map(Into::into),
+            phase: it.phase.into(),
+            bytes_done: ByteCount(it.bytes_done),
+            bytes_total: it.bytes_total.map(ByteCount),
+        }
+    }
+}
+
+/// The steps of an upload.
+#[derive(Enum, Clone, Copy, PartialEq, Eq)]
+#[graphql(remote = "drive::Phase")]
+pub enum UploadPhase {
+    /// Its request is arriving.
+    Receiving,
+    /// The file exists and its bytes are safe on the server's disk.
+    Queued,
+    /// Being copied to the object store.
+    Storing,
+    /// STORED.
+    Done,
+    /// Refused, cut short, purged before it was stored, or FAILED.
+    Failed,
+}
+
+/// One change to a file.
+#[derive(SimpleObject)]
+pub struct FileEvent {
+    /// Pass as `after` to go on from here.
+    cursor: String,
+    /// What happened.
+    kind: FileEventKind,
+    /// Null for a change to a whole folder.
+    file_id: Option<ID>,
+    /// The file as it is now; null once purged.
+    file: Option<File>,
+}
+
+/// What can happen to a file. More kinds may be added.
+#[derive(Enum, Clone, Copy, PartialEq, Eq)]
+#[graphql(remote = "model::EventKind")]
+pub enum FileEventKind {
+    /// Uploaded.
+    Created,
+    /// Given another name.
+    Renamed,
+    /// Its `status` changed.
+    StatusChanged,
+    /// Moved to the trash.
+    Trashed,
+    /// Taken out of the trash.
+    Restored,
+    /// Removed for good.
+    Purged,
+}

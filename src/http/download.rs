@@ -1,0 +1,129 @@
+//! What signed links serve.
+
+use std::{sync::Arc, time::SystemTime};
+
+use axum::{
+    body::Body,
+    extract::{Path, State},
+    http::{HeaderMap, HeaderValue, Method, StatusCode, header},
+    response::{IntoResponse, Response},
+};
+use futures::{StreamExt, TryStreamExt, stream};
+use headers::{AcceptRanges, ContentLength, ContentRange, ETag, HeaderMapExt, LastModified};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+
+use super::{
+    Service,
+    answer::status_of,
+    conditions::{self, Wanted},
+};
+use crate::{
+    drive::{ByteStream, Disposition, Linked},
+    graphql::public_message,
+    model::{Error, File, Result},
+};
+
+pub async fn handle(
+    State(service): State<Arc<Service>>,
+    Path(token): Path<String>,
+    method: Method,
+    headers: HeaderMap,
+) -> Response {
+    let serve = async {
+        match service.drive.follow_link(&token).await? {
+            Linked::File(file, how) => serve_file(&service, &file, how, &method, &headers).await,
+            Linked::Bundle(bundle) => {
+                let out = describe(&bundle.name, bundle.content_type, Disposition::Attachment)?;
+                let body = match method {
+                    // A stream, or the answer would state a length of zero.
+                    Method::HEAD => Body::from_stream(stream::empty::<Result<Vec<u8>>>()),
+                    _ => body(bundle.bytes).await?,
+                };
+                Ok((out, body).into_response())
+            }
+        }
+    };
+    serve
+        .await
+        .unwrap_or_else(|error| (status_of(&error), public_message(&error) + "\n").into_response())
+}
+
+async fn serve_file(
+    service: &Service,
+    file: &File,
+    disposition: Disposition,
+    method: &Method,
+    request: &HeaderMap,
+) -> Result<Response> {
+    let size = file.blob.size;
+    let tag: ETag = format!("\"{}\"", file.blob.sha256).parse().map_err(Error::internal)?;
+    let modified = LastModified::from(SystemTime::from(file.updated_at.utc()));
+    let wanted = conditions::evaluate(method, request, &tag, modified, size);
+
+    let mut out = describe(file.name.as_str(), file.name.content_type(), disposition)?;
+    out.typed_insert(tag);
+    out.typed_insert(modified);
+    out.typed_insert(AcceptRanges::bytes());
+    let (status, range) = match wanted {
+        Wanted::Whole => (StatusCode::OK, 0..size),
+        Wanted::Part(range) => {
+            out.typed_insert(ContentRange::bytes(range.clone(), size).map_err(Error::internal)?);
+            (StatusCode::PARTIAL_CONTENT, range)
+        }
+        Wanted::NotModified => return Ok((StatusCode::NOT_MODIFIED, out).into_response()),
+        Wanted::PreconditionFailed => return Ok(StatusCode::PRECONDITION_FAILED.into_response()),
+        Wanted::Unsatisfiable => {
+            let whole = [(header::CONTENT_RANGE, format!("bytes */{size}"))];
+            return Ok((StatusCode::RANGE_NOT_SATISFIABLE, whole).into_response());
+        }
+    };
+    out.typed_insert(ContentLength(range.end - range.start));
+    let body = match *method {
+        Method::HEAD => Body::empty(),
+        _ => body(service.drive.read(file, range).await?).await?,
+    };
+    Ok((status, out, body).into_response())
+}
+
+/// Reads the first bytes before the status is sent, so that an early fault gets a proper answer.
+/// A later one breaks the connection, which is how a client knows that the file is not whole.
+async fn body(mut bytes: ByteStream) -> Result<Body> {
+    let first = bytes.try_next().await?;
+    let span = tracing::Span::current();
+    let rest = bytes
+        .inspect_err(move |error| tracing::error!(parent: &span, %error, "download broken off"));
+    Ok(Body::from_stream(stream::iter(first.map(Ok)).chain(rest)))
+}
+
+fn describe(name: &str, content_type: &'static str, disposition: Disposition) -> Result<HeaderMap> {
+    let mut headers = HeaderMap::new();
+    let disposition = HeaderValue::try_from(content_disposition(name, disposition));
+    headers.insert(header::CONTENT_DISPOSITION, disposition.map_err(Error::internal)?);
+    let mut set = |name, value| headers.insert(name, HeaderValue::from_static(value));
+    set(header::CONTENT_TYPE, content_type);
+    set(header::X_CONTENT_TYPE_OPTIONS, "nosniff");
+    // A cache must ask each time, so that a deleted file or a revoked key takes effect.
+    set(header::CACHE_CONTROL, "private, no-cache");
+    // The URL is a credential, which a link inside the file must not pass on.
+    set(header::REFERRER_POLICY, "no-referrer");
+    // Browsers' own viewers run no script of the file's with our origin, and break in a sandbox.
+    let is_media = content_type.starts_with("video/") || content_type.starts_with("audio/");
+    if !(content_type == "application/pdf" || is_media && !content_type.ends_with("+xml")) {
+        set(
+            header::CONTENT_SECURITY_POLICY,
+            "sandbox; default-src 'none'; style-src 'unsafe-inline'; img-src data:",
+        );
+    }
+    Ok(headers)
+}
+
+/// RFC 6266: the name in full, and in ASCII for clients that know only that form.
+fn content_disposition(name: &str, disposition: Disposition) -> String {
+    const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'.').remove(b'-').remove(b'_');
+    let ascii = name.replace(|c: char| !c.is_ascii() || matches!(c, '"' | '%' | ';'), "_");
+    let kind = match disposition {
+        Disposition::Attachment => "attachment",
+        Disposition::Inline => "inline",
+    };
+    format!("{kind}; filename=\"{ascii}\"; filename*=UTF-8''{}", utf8_percent_encode(name, ESCAPED))
+}

@@ -1,0 +1,96 @@
+//! Routes and transports.
+
+mod answer;
+mod body;
+mod conditions;
+mod download;
+mod graphql;
+mod health;
+mod multipart;
+mod parts;
+mod server;
+mod socket;
+mod trace;
+mod web;
+
+use std::{sync::Arc, time::Duration};
+
+use axum::{
+    Router,
+    http::{HeaderName, HeaderValue, Method, header},
+    middleware,
+    routing::get,
+};
+use tokio_util::{sync::CancellationToken, task::TaskTracker};
+use tower_http::{
+    catch_panic::CatchPanicLayer,
+    cors::{AllowHeaders, AllowOrigin, CorsLayer},
+};
+
+pub use self::server::serve;
+use crate::{
+    config,
+    drive::Drive,
+    graphql::Api,
+    model::{Caller, Error, Result},
+};
+
+pub struct Service {
+    pub drive: Arc<Drive>,
+    pub api: Api,
+    pub stopping: CancellationToken,
+    /// Connections and sockets, which a shutdown waits for.
+    pub tasks: TaskTracker,
+}
+
+impl Service {
+    /// `value` is that of an `Authorization` header, or its like on a socket.
+    async fn authenticate(&self, value: &str) -> Result<Caller> {
+        match value.trim().split_once(' ') {
+            Some((scheme, key)) if scheme.eq_ignore_ascii_case("bearer") => {
+                self.drive.authenticate(key.trim()).await
+            }
+            _ => Err(Error::no_credential()),
+        }
+    }
+}
+
+fn router(service: Arc<Service>, cors: &config::Cors) -> Router {
+    let mut router = Router::new()
+        .route("/graphql", get(graphql::handle).post(graphql::handle))
+        .route(&format!("{}{{token}}", Drive::LINK_PATH), get(download::handle))
+        .route("/healthz", get(health::alive))
+        .route("/readyz", get(health::ready))
+        .merge(web::routes())
+        .with_state(service)
+        .layer(CatchPanicLayer::new());
+    if !cors.origins.is_empty() {
+        router = router.layer(cross_origin(cors));
+    }
+    router.layer(middleware::from_fn(trace::request))
+}
+
+fn cross_origin(cors: &config::Cors) -> CorsLayer {
+    let origins = match cors.origins.iter().any(|origin| origin.0 == "*") {
+        true => AllowOrigin::any(),
+        false => cors
+            .origins
+            .iter()
+            .flat_map(|it| HeaderValue::from_str(&it.0))
+            .collect::<Vec<_>>()
+            .into(),
+    };
+    let exposed: [HeaderName; 5] = [
+        header::ACCEPT_RANGES,
+        header::CONTENT_DISPOSITION,
+        header::CONTENT_RANGE,
+        header::ETAG,
+        trace::REQUEST_ID,
+    ];
+    CorsLayer::new()
+        .allow_origin(origins)
+        .allow_methods([Method::GET, Method::HEAD, Method::POST])
+        .allow_headers(AllowHeaders::mirror_request())
+        .expose_headers(exposed)
+        .max_age(Duration::from_hours(1))
+}

@@ -1,0 +1,45 @@
+//! Accepting connections. axum's own loop sets no time limit on a client that sends nothing.
+
+use std::{pin::pin, sync::Arc, time::Duration};
+
+use hyper::server::conn::http1;
+use hyper_util::{
+    rt::{TokioIo, TokioTimer},
+    service::TowerToHyperService,
+};
+use tokio::net::TcpListener;
+
+use super::Service;
+use crate::config::Settings;
+
+/// Serves until `service.stopping`, and then until the requests in progress have been answered.
+pub async fn serve(listener: TcpListener, service: Arc<Service>, settings: &Settings) {
+    let routes = TowerToHyperService::new(super::router(service.clone(), &settings.cors));
+    let mut http = http1::Builder::new();
+    http.timer(TokioTimer::new()).header_read_timeout(settings.limits.idle_time);
+
+    while let Some(accepted) = service.stopping.run_until_cancelled(listener.accept()).await {
+        let stream = match accepted {
+            Ok((stream, _)) => stream,
+            Err(error) => {
+                tracing::warn!(%error, "cannot accept a connection");
+                tokio::time::sleep(Duration::from_millis(100)).await;
+                continue;
+            }
+        };
+        let _ = stream.set_nodelay(true);
+        let connection =
+            http.serve_connection(TokioIo::new(stream), routes.clone()).with_upgrades();
+        let stopping = service.stopping.child_token();
+        service.tasks.spawn(async move {
+            let mut connection = pin!(connection);
+            if stopping.run_until_cancelled(&mut connection).await.is_none() {
+                connection.as_mut().graceful_shutdown();
+                let _ = connection.await;
+            }
+        });
+    }
+    drop(listener);
+    service.tasks.close();
+    service.tasks.wait().await;
+}

@@ -1,0 +1,89 @@
+use bytes::Bytes;
+use serde::{Deserialize, Serialize};
+
+use super::{
+    BlobId, BlockSums, Caller, FileId, FileName, OrganizationId, Role, Sha256, SpoolId, Timestamp,
+};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Status {
+    Queued,
+    Storing,
+    Stored,
+    Failed,
+}
+
+impl Status {
+    pub fn is_final(self) -> bool {
+        matches!(self, Self::Stored | Self::Failed)
+    }
+}
+
+/// Where bytes wait until the object store has them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Spooled {
+    InDatabase,
+    InFile(SpoolId),
+}
+
+/// A content, unique per organization and SHA-256.
+#[derive(Clone, Debug)]
+pub struct Blob {
+    pub id: BlobId,
+    pub sha256: Sha256,
+    pub size: u64,
+    pub crc32: u32,
+    pub object_key: String,
+    pub status: Status,
+    pub failure: Option<String>,
+    /// Counts changes of status and of spool copy.
+    pub revision: i32,
+    pub spooled: Option<Spooled>,
+}
+
+impl Blob {
+    pub fn spool_file(&self) -> Option<SpoolId> {
+        match self.spooled {
+            Some(Spooled::InFile(id)) => Some(id),
+            _ => None,
+        }
+    }
+}
+
+/// A blob with what it takes to read it.
+#[derive(Clone, Debug)]
+pub struct Readable {
+    pub blob: Blob,
+    pub block_sums: BlockSums,
+    /// The bytes, while they are spooled in the database.
+    pub bytes: Option<Bytes>,
+}
+
+/// A name for a blob.
+#[derive(Clone, Debug)]
+pub struct File {
+    pub id: FileId,
+    pub organization: OrganizationId,
+    pub name: FileName,
+    /// Counts changes that people made.
+    pub edits: i32,
+    /// The number of its CREATED event. Earlier changes of its blob's status are not its own.
+    pub created_seq: i64,
+    pub updated_at: Timestamp,
+    pub trashed_at: Option<Timestamp>,
+    pub blob: Blob,
+}
+
+impl File {
+    pub fn revision(&self) -> i32 {
+        self.edits.saturating_add(self.blob.revision)
+    }
+
+    pub fn storage_key_for(&self, caller: &Caller) -> Option<&str> {
+        (caller.role == Role::Admin).then_some(&self.blob.object_key)
+    }
+
+    pub fn is_trashed(&self) -> bool {
+        self.trashed_at.is_some()
+    }
+}

@@ -1,0 +1,63 @@
+use std::{fmt, str::FromStr};
+
+use serde::{Deserialize, Serialize};
+use uuid::Uuid;
+
+use super::Timestamp;
+
+macro_rules! ids {
+    ($($(#[$doc:meta])* $name:ident),* $(,)?) => {$(
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+        pub struct $name(pub Uuid);
+
+        impl $name {
+            pub fn generate() -> Self {
+                Self(Uuid::now_v7())
+            }
+        }
+
+        impl fmt::Display for $name {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                self.0.fmt(f)
+            }
+        }
+
+        impl FromStr for $name {
+            type Err = uuid::Error;
+
+            fn from_str(text: &str) -> Result<Self, Self::Err> {
+                text.parse().map(Self)
+            }
+        }
+    )*};
+}
+
+ids! {
+    OrganizationId,
+    KeyId,
+    FileId,
+    BlobId,
+    /// The name of a file in the spool directory.
+    SpoolId,
+    JobId,
+    LeaseId,
+    SelectionId,
+    /// Names one history of an event log. Positions from another history mean nothing in it.
+    Epoch,
+    DatabaseId,
+}
+
+impl FileId {
+    /// An id holds its time of creation, so the order of ids is the order of creation.
+    pub fn created_at(self) -> Timestamp {
+        Timestamp((self.0.as_u128() >> 80) as i64)
+    }
+}
+
+impl From<BlobId> for JobId {
+    /// A blob has at most one store job, which goes by the blob's id.
+    fn from(blob: BlobId) -> Self {
+        Self(blob.0)
+    }
+}

@@ -1,0 +1,26 @@
+//! The values that every layer speaks in. Nothing here does I/O.
+
+mod account;
+mod content;
+mod error;
+mod event;
+mod file;
+mod id;
+mod job;
+mod listing;
+mod name;
+mod readings;
+pub mod text;
+mod time;
+pub mod token;
+
+pub use account::*;
+pub use content::*;
+pub use error::*;
+pub use event::*;
+pub use file::*;
+pub use id::*;
+pub use job::*;
+pub use listing::*;
+pub use name::*;
+pub use time::*;

@@ -1,0 +1,192 @@
+//! One organization's files in memory, and how they are kept in step with its log.
+
+use std::{collections::BTreeMap, mem, sync::Arc};
+
+use tokio::task::spawn_blocking;
+
+use super::segment::Segment;
+use crate::{
+    db::{Db, Listed},
+    model::{Epoch, Event, FileId, Organization, Result},
+};
+
+/// Segments that are not empty, in the order of their ids. A scan keeps its own copy of the list.
+type Segments = Arc<Vec<Arc<Segment>>>;
+
+/// Files as they are now; `None` for one that is gone.
+type Changes = BTreeMap<FileId, Option<Listed>>;
+
+const EVENTS_AT_ONCE: usize = 20_000;
+
+#[derive(Default)]
+pub struct Catalog {
+    /// It reflects at least the log up to here.
+    position: Option<(Epoch, i64)>,
+    segments: Segments,
+}
+
+impl Catalog {
+    pub fn segments(&self) -> Segments {
+        self.segments.clone()
+    }
+
+    pub fn is_up_to(&self, organization: &Organization) -> bool {
+        self.seq_in(organization).is_some_and(|seq| seq >= organization.head)
+    }
+
+    fn seq_in(&self, organization: &Organization) -> Option<i64> {
+        self.position.filter(|(epoch, _)| *epoch == organization.epoch).map(|(_, seq)| seq)
+    }
+
+    /// Rows are read after the head was, so they are never older. Applying one twice is harmless.
+    pub async fn catch_up(&mut self, db: &Db, organization: &Organization) -> Result<()> {
+        let Organization { id, epoch, head, .. } = *organization;
+        // Far enough behind, reading every file is less work than reading the log.
+        let too_far = organization.live_files + organization.trashed_files + 1000;
+        let Some(mut seq) = self.seq_in(organization).filter(|seq| head - seq < too_far) else {
+            *self = Self::default();
+            self.segments = load(db, organization).await?;
+            self.position = Some((epoch, head));
+            return Ok(());
+        };
+        while seq < head {
+            let events = db.read().events(id, seq + 1..=head, EVENTS_AT_ONCE).await?;
+            seq = events.last().map_or(head, |(last, _)| *last);
+            let mut changes = Changes::new();
+            for (_, event) in events {
+                if let Event::File(_, file) = event {
+                    changes.insert(file, None);
+                }
+            }
+            if !changes.is_empty() {
+                let ids: Vec<_> = changes.keys().copied().collect();
+                let files = db.read().listed(id, &ids).await?;
+                changes.extend(files.into_iter().map(|file| (file.id, Some(file))));
+                let segments = self.segments();
+                self.segments = spawn_blocking(move || apply(&segments, changes)).await?;
+            }
+            self.position = Some((epoch, seq));
+        }
+        Ok(())
+    }
+}
+
+async fn load(db: &Db, organization: &Organization) -> Result<Segments> {
+    let mut segments = Vec::new();
+    let mut files = db.read().listed_after(organization.id, None, Segment::CAPACITY).await?;
+    while let Some(last) = files.last().map(|file| file.id) {
+        // The next rows are read while these are being folded.
+        let building = spawn_blocking(move || {
+            let mut builder = Builder::default();
+            files.iter().for_each(|file| builder.open().push(file));
+            builder.finish()
+        });
+        files = db.read().listed_after(organization.id, Some(last), Segment::CAPACITY).await?;
+        segments.extend(building.await?);
+    }
+    Ok(Arc::new(segments))
+}
+
+/// Rebuilds the segments that the changes fall in, and shares the others.
+fn apply(segments: &[Arc<Segment>], changes: Changes) -> Segments {
+    let mut changes = changes.into_iter().peekable();
+    let mut builder = Builder::default();
+    for (at, segment) in segments.iter().enumerate() {
+        let next_start = segments.get(at + 1).map(|next| next.entries[0].id);
+        let falls_here = |id: FileId| next_start.is_none_or(|start| id < start);
+        if !changes.peek().is_some_and(|(id, _)| falls_here(*id)) {
+            builder.share(segment);
+            continue;
+        }
+        for (index, entry) in segment.entries.iter().enumerate() {
+            let mut replaced = false;
+            while let Some((id, file)) = changes.next_if(|(id, _)| *id <= entry.id) {
+                replaced = id == entry.id;
+                file.inspect(|file| builder.open().push(file));
+            }
+            if !replaced {
+                builder.open().copy_from(segment, index);
+            }
+        }
+        while let Some((_, file)) = changes.next_if(|(id, _)| falls_here(*id)) {
+            file.inspect(|file| builder.open().push(file));
+        }
+    }
+    changes.filter_map(|(_, file)| file).for_each(|file| builder.open().push(&file));
+    Arc::new(builder.finish())
+}
+
+#[derive(Default)]
+struct Builder {
+    done: Vec<Arc<Segment>>,
+    current: Segment,
+}
+
+impl Builder {
+    /// A segment with room for one more.
+    fn open(&mut self) -> &mut Segment {
+        if self.current.entries.len() == Segment::CAPACITY {
+            self.close();
+        }
+        &mut self.current
+    }
+
+    fn close(&mut self) {
+        if !self.current.entries.is_empty() {
+            self.current.shrink_to_fit();
+            self.done.push(Arc::new(mem::take(&mut self.current)));
+        }
+    }
+
+    fn share(&mut self, segment: &Arc<Segment>) {
+        self.close();
+        self.done.push(segment.clone());
+    }
+
+    fn finish(mut self) -> Vec<Arc<Segment>> {
+        self.close();
+        self.done
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::{RngExt, SeedableRng, rngs::StdRng};
+    use uuid::Uuid;
+
+    use super::*;
+    use crate::model::{BlobId, FileName, Timestamp};
+
+    #[test]
+    fn changes_across_segments_agree_with_a_map() {
+        let mut rng = StdRng::seed_from_u64(2);
+        let (mut segments, mut expected) = (Segments::default(), BTreeMap::new());
+        for round in 0..25 {
+            let mut changes = Changes::new();
+            for _ in 0..[6000, 1, 3, 40, 900][round % 5] {
+                let id = FileId(Uuid::from_u128(rng.random_range(0..20_000)));
+                let name = rng.random_bool(0.7).then(|| format!("{round}-{id}"));
+                let listed = |name: &String| Listed {
+                    id,
+                    blob: BlobId(id.0),
+                    name: FileName::stored(name.clone()),
+                    sort_key: Vec::new(),
+                    size: 0,
+                    updated_at: Timestamp(0),
+                    trashed: false,
+                };
+                changes.insert(id, name.as_ref().map(listed));
+                expected.insert(id, name);
+            }
+            segments = apply(&segments, changes);
+
+            let held = segments.iter().flat_map(|segment| {
+                (0..).zip(&segment.entries).map(|(at, entry)| (entry.id, segment.names.get(at)))
+            });
+            let live =
+                expected.iter().filter_map(|(id, name)| Some((*id, name.as_ref()?.as_bytes())));
+            assert!(held.eq(live), "round {round}");
+        }
+        assert!(segments.len() > 2);
+    }
+}

@@ -1,0 +1,51 @@
+use std::{
+    fs::{File, TryLockError},
+    io,
+    path::{Path, PathBuf},
+};
+
+use super::disk;
+use crate::model::DatabaseId;
+
+/// The directory that holds a server's own files.
+pub struct DataDir(PathBuf);
+
+impl DataDir {
+    pub fn create(path: &Path) -> io::Result<Self> {
+        disk::create_dir(path)?;
+        Ok(Self(path.to_owned()))
+    }
+
+    pub fn database(&self) -> PathBuf {
+        self.0.join("satchel.db")
+    }
+
+    pub fn spool(&self) -> PathBuf {
+        self.0.join("uploads")
+    }
+
+    pub fn objects(&self) -> PathBuf {
+        self.0.join("objects")
+    }
+
+    /// Keeps other servers out for as long as the result lives.
+    pub fn lock_for_serving(&self) -> io::Result<File> {
+        let file = File::create(self.0.join("serve.lock"))?;
+        match file.try_lock() {
+            Ok(()) => Ok(file),
+            Err(TryLockError::WouldBlock) => Err(io::Error::other("another server is using it")),
+            Err(TryLockError::Error(error)) => Err(error),
+        }
+    }
+
+    /// Waits until no other process is setting up the database.
+    pub fn lock_for_migrating(&self) -> io::Result<File> {
+        let file = File::create(self.0.join("migrate.lock"))?;
+        file.lock()?;
+        Ok(file)
+    }
+
+    pub fn bind_to(&self, database: DatabaseId) -> io::Result<()> {
+        disk::bind_to(&self.0, database)
+    }
+}

@@ -1,0 +1,141 @@
+//! Bytes on their way into the spool, hashed as they pass.
+
+use std::{
+    fs::File,
+    io::{self, Write},
+    mem,
+    sync::Arc,
+};
+
+use bytes::Bytes;
+use futures::future::{self, FutureExt};
+use tokio::task::{JoinHandle, spawn_blocking};
+
+use super::{Spool, disk, spool::SpoolFile};
+use crate::model::{Digest, Digester, Result};
+
+/// Contents up to this size spool in the database, where many share one sync.
+const SMALL_CONTENT: u64 = 32 << 10;
+/// How much is gathered for one write.
+const WRITE_SIZE: usize = 512 << 10;
+/// How often write-back is started.
+const RELEASE_STEP: u64 = 8 << 20;
+
+/// A whole content that no row refers to yet.
+pub struct Received {
+    pub digest: Digest,
+    pub bytes: ReceivedBytes,
+}
+
+pub enum ReceivedBytes {
+    Small(Bytes),
+    /// Synced, name and all.
+    File(SpoolFile),
+}
+
+impl Received {
+    /// Leaves its spool file to the row that refers to it, or may.
+    pub fn keep(&self) {
+        if let ReceivedBytes::File(file) = &self.bytes {
+            file.keep();
+        }
+    }
+}
+
+pub struct Intake {
+    spool: Arc<Spool>,
+    digester: Digester,
+    gathered: Vec<Bytes>,
+    gathered_size: usize,
+    /// One write runs while the next bytes are received and hashed.
+    writing: Option<JoinHandle<io::Result<Sink>>>,
+}
+
+impl Intake {
+    pub fn new(spool: Arc<Spool>) -> Self {
+        let digester = Digester::default();
+        Self { spool, digester, gathered: Vec::new(), gathered_size: 0, writing: None }
+    }
+
+    pub fn size(&self) -> u64 {
+        self.digester.size()
+    }
+
+    pub fn is_small(&self) -> bool {
+        self.writing.is_none() && self.size() <= SMALL_CONTENT
+    }
+
+    pub async fn push(&mut self, chunk: Bytes) -> Result<()> {
+        self.digester.update(&chunk);
+        self.gathered_size += chunk.len();
+        self.gathered.push(chunk);
+        // The count bounds the memory that a trickle of tiny chunks can pin.
+        if self.gathered_size >= WRITE_SIZE || self.gathered.len() >= 256 {
+            let write = self.next_write().await?;
+            self.writing = Some(spawn_blocking(write));
+        }
+        Ok(())
+    }
+
+    /// Ends the content. What is returned waits for the disk, while the next content may begin.
+    /// A small one stays in memory if `may_hold`.
+    pub async fn finish(
+        mut self,
+        may_hold: bool,
+    ) -> Result<impl Future<Output = Result<Received>> + use<>> {
+        if self.is_small() && may_hold {
+            // A copy, because a slice would pin the whole buffer that it was read into.
+            let bytes = ReceivedBytes::Small(self.gathered.concat().into());
+            return Ok(future::ok(Received { digest: self.digester.finish(), bytes }).left_future());
+        }
+        let write = self.next_write().await?;
+        let syncing = spawn_blocking(move || {
+            let sink = write()?;
+            sink.file.sync_data()?;
+            self.spool.sync()?;
+            Ok(Received { digest: self.digester.finish(), bytes: ReceivedBytes::File(sink.claim) })
+        });
+        Ok(async { syncing.await? }.right_future())
+    }
+
+    /// Waits for the write in progress and prepares the one for what has gathered since.
+    async fn next_write(&mut self) -> Result<impl FnOnce() -> io::Result<Sink> + use<>> {
+        let sink = match self.writing.take() {
+            Some(write) => Some(write.await??),
+            None => None,
+        };
+        let (spool, chunks) = (self.spool.clone(), mem::take(&mut self.gathered));
+        self.gathered_size = 0;
+        Ok(move || {
+            let mut sink = sink.map_or_else(|| Sink::create(&spool), Ok)?;
+            chunks.iter().try_for_each(|chunk| sink.write(chunk))?;
+            Ok(sink)
+        })
+    }
+}
+
+struct Sink {
+    file: File,
+    claim: SpoolFile,
+    written: u64,
+}
+
+impl Sink {
+    fn create(spool: &Arc<Spool>) -> io::Result<Self> {
+        let (claim, file) = spool.create()?;
+        Ok(Self { file, claim, written: 0 })
+    }
+
+    fn write(&mut self, chunk: &[u8]) -> io::Result<()> {
+        self.file.write_all(chunk)?;
+        let before = self.written / RELEASE_STEP;
+        self.written += chunk.len() as u64;
+        let after = self.written / RELEASE_STEP;
+        if after > before {
+            // Reaches back, because pages can be dropped only once their write has ended.
+            let steps = after.saturating_sub(16)..after;
+            disk::release_pages(&self.file, steps.start * RELEASE_STEP..steps.end * RELEASE_STEP);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,116 @@
+use std::{
+    collections::HashSet,
+    fs::{self, File},
+    io::{self, Write},
+    path::PathBuf,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
+};
+
+use parking_lot::Mutex;
+use tokio::task::{JoinHandle, spawn_blocking};
+
+use super::disk;
+use crate::model::{Result, SpoolId};
+
+/// The directory that holds the only copy of what is not yet stored.
+pub struct Spool {
+    dir: PathBuf,
+    /// Files of uploads in progress, which no row refers to yet.
+    owned: Mutex<HashSet<SpoolId>>,
+}
+
+impl Spool {
+    pub fn open(dir: PathBuf) -> io::Result<Arc<Self>> {
+        disk::create_dir(&dir)?;
+        Ok(Arc::new(Self { dir, owned: Mutex::default() }))
+    }
+
+    pub(super) fn path(&self, id: SpoolId) -> PathBuf {
+        self.dir.join(id.to_string())
+    }
+
+    /// Blocks.
+    pub(super) fn create(self: &Arc<Self>) -> io::Result<(SpoolFile, File)> {
+        let id = SpoolId::generate();
+        self.owned.lock().insert(id);
+        let claim = SpoolFile { spool: self.clone(), id, kept: AtomicBool::new(false) };
+        Ok((claim, File::create_new(self.path(id))?))
+    }
+
+    /// Makes the file's name durable. Blocks.
+    pub(super) fn sync(&self) -> io::Result<()> {
+        disk::sync_dir(&self.dir)
+    }
+
+    pub async fn holds(&self, id: SpoolId, size: u64) -> bool {
+        tokio::fs::metadata(self.path(id)).await.is_ok_and(|it| it.is_file() && it.len() == size)
+    }
+
+    /// A file that cannot be removed is an orphan, which the nightly task tries again.
+    pub async fn remove(self: &Arc<Self>, ids: Vec<SpoolId>) {
+        if !ids.is_empty() {
+            let _ = self.start_removing(ids).await;
+        }
+    }
+
+    fn start_removing(self: &Arc<Self>, ids: Vec<SpoolId>) -> JoinHandle<()> {
+        let spool = self.clone();
+        spawn_blocking(move || {
+            for id in ids {
+                if let Err(error) = disk::remove_if_present(&spool.path(id)) {
+                    tracing::warn!(%id, %error, "cannot remove a spool file");
+                }
+            }
+        })
+    }
+
+    /// The files that no upload owns. Any row that refers to one has already been sent for commit.
+    pub async fn unowned(self: &Arc<Self>) -> Result<HashSet<SpoolId>> {
+        let spool = self.clone();
+        spawn_blocking(move || {
+            let mut ids = HashSet::new();
+            for entry in fs::read_dir(&spool.dir)? {
+                ids.extend(entry?.file_name().to_string_lossy().parse::<SpoolId>().ok());
+            }
+            Ok(&ids - &spool.owned.lock())
+        })
+        .await?
+    }
+
+    /// A file for passing use. It has no name, so it goes when it is closed.
+    pub async fn scratch(&self) -> Result<File> {
+        let dir = self.dir.clone();
+        Ok(spawn_blocking(|| tempfile::tempfile_in(dir)).await??)
+    }
+
+    /// Fails unless the disk takes a write.
+    pub async fn probe(&self) -> Result<()> {
+        let mut file = self.scratch().await?;
+        Ok(spawn_blocking(move || file.write_all(b"probe")).await??)
+    }
+}
+
+/// An upload's claim on a file in the spool. Dropping it deletes the file, unless it was kept.
+pub struct SpoolFile {
+    spool: Arc<Spool>,
+    pub id: SpoolId,
+    kept: AtomicBool,
+}
+
+impl SpoolFile {
+    pub(super) fn keep(&self) {
+        self.kept.store(true, Ordering::Release);
+    }
+}
+
+impl Drop for SpoolFile {
+    fn drop(&mut self) {
+        self.spool.owned.lock().remove(&self.id);
+        if !*self.kept.get_mut() {
+            self.spool.start_removing(vec![self.id]);
+        }
+    }
+}

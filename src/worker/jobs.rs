@@ -1,0 +1,103 @@
+//! The loop that takes jobs and runs them.
+
+use std::{sync::Arc, time::Duration};
+
+use tokio::{
+    task::JoinSet,
+    time::{sleep, timeout},
+};
+use tokio_util::sync::CancellationToken;
+
+use crate::{
+    broker::Broker,
+    config,
+    drive::{Drive, LEASE_TIME, Lease, Leased},
+    model::Result,
+};
+
+/// How often the queue is looked at without a hint.
+const POLL: Duration = Duration::from_secs(5);
+/// The wait between leases, in which a stream of uploads gathers into one.
+const GATHER: Duration = Duration::from_millis(25);
+const LONGEST_PAUSE: Duration = Duration::from_secs(30);
+
+/// Runs until `stop`, and then until the jobs in hand are done.
+pub async fn run(
+    drive: Arc<Drive>,
+    broker: Arc<Broker>,
+    settings: config::Jobs,
+    stop: CancellationToken,
+) {
+    let mut runner = Runner { drive, broker, settings, running: JoinSet::new(), pause: None };
+    while stop.run_until_cancelled(runner.step()).await.is_some() {}
+    while runner.running.join_next().await.is_some() {}
+}
+
+struct Runner {
+    drive: Arc<Drive>,
+    broker: Arc<Broker>,
+    settings: config::Jobs,
+    running: JoinSet<Result<()>>,
+    /// The last pause, while the store or the database is failing.
+    pause: Option<Duration>,
+}
+
+impl Runner {
+    /// Starts one lease, or waits until there may be reason to.
+    async fn step(&mut self) {
+        let workers = if self.pause.is_some() { 1 } else { self.settings.workers.get() };
+        let mut wait = POLL;
+        if self.running.len() < workers {
+            match self.drive.lease_jobs().await {
+                Ok(Leased::Jobs(lease)) => {
+                    wait = if lease.is_full() { Duration::ZERO } else { POLL };
+                    self.running.spawn(perform(self.drive.clone(), lease));
+                }
+                Ok(Leased::NoneUntil(Some(due))) => wait = wait.min(due.time_left()),
+                Ok(Leased::NoneUntil(None)) => {}
+                Err(error) => return self.note(Err(error)).await,
+            }
+        }
+        tokio::select! {
+            biased;
+            Some(ended) = self.running.join_next() => {
+                self.note(ended.unwrap_or_else(|panic| Err(panic.into()))).await;
+            }
+            hint = timeout(wait, self.broker.jobs_announced()) => {
+                if hint.is_ok() && !wait.is_zero() {
+                    sleep(GATHER).await;
+                }
+            }
+        }
+    }
+
+    /// After a fault that is no job's own, the whole queue pauses, for longer each time.
+    async fn note(&mut self, result: Result<()>) {
+        let Err(error) = result else {
+            if self.pause.take().is_some() {
+                tracing::info!("the job queue runs again");
+            }
+            return;
+        };
+        let pause =
+            self.pause.map_or(self.settings.retry_delay, |last| LONGEST_PAUSE.min(2 * last));
+        tracing::warn!(%error, ?pause, "the job queue is paused");
+        self.pause = Some(pause);
+        sleep(pause).await;
+    }
+}
+
+async fn perform(drive: Arc<Drive>, lease: Lease) -> Result<()> {
+    let renew = async {
+        loop {
+            sleep(LEASE_TIME / 3).await;
+            if let Err(error) = drive.renew(&lease).await {
+                tracing::warn!(%error, "cannot renew a lease");
+            }
+        }
+    };
+    tokio::select! {
+        result = drive.perform(&lease) => result,
+        never = renew => never,
+    }
+}
