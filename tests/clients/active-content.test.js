@@ -3,10 +3,11 @@ import { after, test } from "node:test";
 import { launchBrowser } from "./support/browser.js";
 import { startServer } from "./support/server.js";
 
-const server = await startServer();
-after(() => server.stop());
+// The browser comes first, so that its absence leaves no server running.
 const browser = await launchBrowser();
 after(() => browser.close());
+const server = await startServer();
+after(() => server.stop());
 
 // Only a script that runs with the app's origin can write to that origin's storage.
 const SCRIPT = 'localStorage.setItem("ran", "yes")';

@@ -8,10 +8,11 @@ import { startServer } from "./support/server.js";
 import { slowUpload } from "./support/slow-upload.js";
 import { eventually } from "./support/wait.js";
 
-const server = await startServer();
-after(() => server.stop());
+// The browser comes first, so that its absence leaves no server running.
 const browser = await launchBrowser();
 after(() => browser.close());
+const server = await startServer();
+after(() => server.stop());
 
 const open = (t, key, root = server.url) =>
   Playground.open(t, browser, `${root}/playground${key ? `#key=${key}` : ""}`);

@@ -25,7 +25,7 @@ export async function startServer() {
   };
 
   const child = spawn(binary, ["serve"], { ...options, stdio: ["ignore", "pipe", "pipe"] });
-  const closed = once(child, "close");
+  const closed = once(child, "close").finally(() => rm(directory, { recursive: true }));
   process.once("exit", () => child.kill("SIGKILL"));
   let log = "";
   child.stderr.setEncoding("utf8").on("data", (text) => (log += text));
@@ -59,7 +59,6 @@ export async function startServer() {
         await within(closed, "the server to stop");
       } finally {
         child.kill("SIGKILL");
-        await rm(directory, { recursive: true, force: true });
       }
       if (log.includes("panicked")) throw new Error(`The server panicked:\n${log}`);
     },
