@@ -67,7 +67,7 @@ pub fn run() -> Result<()> {
             block_on(serve::run(settings))
         }
         Command::Org(command) => block_on(org::run(command, &settings()?)),
-        Command::Config => Ok(write!(stdout(), "{}", toml::to_string(&settings()?)?)?),
+        Command::Config => Ok(write!(stdout(), "{}", config::describe(&settings()?)?)?),
         Command::Schema => Ok(write!(stdout(), "{}", graphql::sdl())?),
     }
 }

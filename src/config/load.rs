@@ -103,6 +103,15 @@ fn read_environment(given: &mut Vec<Given>) -> Result<()> {
     Ok(())
 }
 
+/// Every setting as a line of TOML, with secrets masked.
+pub fn describe(settings: &Settings) -> Result<String> {
+    let line = |(key, value): (String, serde_json::Value)| match toml::Value::try_from(value) {
+        Ok(value) => format!("{key} = {value}\n"),
+        Err(_) => format!("# {key} is not set\n"),
+    };
+    Ok(leaves(serde_json::to_value(settings)?).into_iter().map(line).collect())
+}
+
 fn known_keys() -> Result<Vec<String>> {
     Ok(leaves(serde_json::to_value(Settings::default())?).into_iter().map(|(key, _)| key).collect())
 }

@@ -4,5 +4,5 @@ mod load;
 mod settings;
 mod values;
 
-pub use load::load;
+pub use load::{describe, load};
 pub use settings::*;

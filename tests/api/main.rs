@@ -1,0 +1,15 @@
+//! The server as its users meet it: the real binary, over HTTP and WebSocket.
+
+mod access;
+mod bundles;
+mod commands;
+mod downloads;
+mod guards;
+mod lifecycle;
+mod listing;
+mod multipart;
+mod storing;
+mod subscriptions;
+mod support;
+mod trash;
+mod uploads;
