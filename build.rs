@@ -44,10 +44,7 @@ fn build() -> Result<(), String> {
     let work = out_dir.join("frontend");
     copy_sources(&work).map_err(|error| format!("copying frontend/ failed: {error}"))?;
     install(&work)?;
-    npm(
-        &work,
-        &["run", "build", "--", "--outDir=../web", "--emptyOutDir"],
-    )
+    npm(&work, &["run", "build", "--", "--outDir=../web", "--emptyOutDir"])
 }
 
 fn check_tools() -> Result<(), String> {
@@ -110,10 +107,7 @@ fn install(work: &Path) -> Result<(), String> {
         return Ok(());
     }
     // The development packages are only the linter and the type checker.
-    npm(
-        work,
-        &["ci", "--omit=dev", "--ignore-scripts", "--no-audit"],
-    )?;
+    npm(work, &["ci", "--omit=dev", "--ignore-scripts", "--no-audit"])?;
     fs::write(&stamp, lock).map_err(|error| format!("recording the install failed: {error}"))
 }
 
