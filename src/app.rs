@@ -10,10 +10,10 @@ use crate::{
     broker::Broker,
     config::Settings,
     db::Db,
-    drive::Drive,
+    drive::{Drive, Parts},
     graphql::Api,
     http,
-    storage::{DataDir, LocalStore, Spool},
+    storage::{Cache, DataDir, LocalStore, Spool},
     worker,
 };
 
@@ -65,16 +65,21 @@ impl App {
         let instance = db.read().instance().await?;
         let spool = Spool::open(dir.spool()).with_context(in_dir)?;
         let root = settings.store.dir.clone().unwrap_or_else(|| dir.objects());
-        let store =
-            LocalStore::open(root.clone(), instance.id, instance.has_store).with_context(|| {
-                format!("cannot use the object store {} (store.dir)", root.display())
-            })?;
-        if !instance.has_store {
-            db.record_store().await?;
+        let cache = Cache::open(dir.cache(), settings.cache.size.0).with_context(in_dir)?;
+        let store = Arc::new(LocalStore::new(root.clone()));
+        let live = tokio::sync::watch::channel(settings.clone()).1;
+        let drive = Drive::new(Parts {
+            settings: live,
+            db: db.clone(),
+            instance,
+            broker: broker.clone(),
+            spool,
+            cache,
+            store,
+        });
+        if let Ok(Some(why)) = drive.wrong_store().await {
+            anyhow::bail!("cannot use the object store {} (store.dir): {why}", root.display());
         }
-
-        let secret = &instance.link_secret;
-        let drive = Drive::new(settings.clone(), db.clone(), broker.clone(), spool, store, secret);
         drive.recover().await?;
         Ok(Self { settings, db, broker, drive, listener, _lock: lock })
     }

@@ -41,8 +41,9 @@ fn welcome(base: &str, key: &str) -> String {
 
   {key}
 
-Open the playground:
+Open the drive, or the GraphQL playground:
 
+  {base}/#key={key}
   {base}/playground#key={key}
 
 Or upload a file:

@@ -13,6 +13,7 @@ pub struct Settings {
     pub cors: Cors,
     pub database: Database,
     pub store: Store,
+    pub cache: Cache,
     pub log: Log,
     pub trash: Trash,
     pub nightly: Nightly,
@@ -29,6 +30,7 @@ impl Default for Settings {
             cors: Cors::default(),
             database: Database::default(),
             store: Store::default(),
+            cache: Cache::default(),
             log: Log::default(),
             trash: Trash::default(),
             nightly: Nightly::default(),
@@ -57,6 +59,18 @@ pub struct Database {
 pub struct Store {
     /// Without it, `objects` in the data directory.
     pub dir: Option<PathBuf>,
+}
+
+#[derive(Clone, Debug, Deserialize, Serialize)]
+#[serde(default)]
+pub struct Cache {
+    pub size: Size,
+}
+
+impl Default for Cache {
+    fn default() -> Self {
+        Self { size: Size(2 << 30) }
+    }
 }
 
 #[derive(Clone, Debug, Deserialize, Serialize)]
@@ -122,7 +136,7 @@ impl Default for Jobs {
     }
 }
 
-#[derive(Clone, Debug, Deserialize, Serialize)]
+#[derive(Clone, Copy, Debug, Deserialize, Serialize)]
 #[serde(default)]
 pub struct Limits {
     pub file_size: Size,

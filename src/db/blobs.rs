@@ -1,4 +1,4 @@
-use std::collections::HashMap;
+use std::{collections::HashMap, sync::Arc};
 
 use bytes::Bytes;
 use sea_orm::{
@@ -95,7 +95,7 @@ impl Sql<'_> {
     }
 
     /// Each may bring its bytes along, so ask for a few hundred at most.
-    pub async fn readables(&self, ids: &[BlobId]) -> Result<HashMap<BlobId, Readable>> {
+    pub async fn readables(&self, ids: &[BlobId]) -> Result<HashMap<BlobId, Arc<Readable>>> {
         use spooled_content::{Column as Content, Entity as Contents};
         let mut select = select_blobs();
         select
@@ -108,7 +108,7 @@ impl Sql<'_> {
             let blob = read_blob(row)?;
             let block_sums = BlockSums(row.try_get_by_index(BLOB_COLUMNS.len())?);
             let bytes: Option<Vec<u8>> = row.try_get_by_index(BLOB_COLUMNS.len() + 1)?;
-            Ok((blob.id, Readable { blob, block_sums, bytes: bytes.map(Bytes::from) }))
+            Ok((blob.id, Arc::new(Readable { blob, block_sums, bytes: bytes.map(Bytes::from) })))
         };
         Ok(self.rows(&select, read).await?.into_iter().collect())
     }
@@ -127,6 +127,13 @@ impl Sql<'_> {
             blobs.extend(ids.into_iter().map(|id| (id, status)));
         }
         Ok(blobs)
+    }
+
+    /// Whether any blob has no copy but the object store's.
+    pub async fn relies_on_store(&self) -> Result<bool> {
+        let any =
+            blob::Entity::find().select_only().column(Column::Id).filter(Column::Spooled.eq(false));
+        Ok(any.into_tuple::<BlobId>().one(&self.0).await?.is_some())
     }
 
     /// The spool files that any blob refers to.

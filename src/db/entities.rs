@@ -25,7 +25,6 @@ macro_rules! entity {
 entity!(instance, "instance", { one: i32 }, {
     pub id: model::DatabaseId,
     pub link_secret: Vec<u8>,
-    pub has_store: bool,
 });
 
 entity!(organization, "organizations", { id: model::OrganizationId }, {

@@ -26,6 +26,12 @@ impl Sql<'_> {
         Ok(next.all(&self.0).await?.into_iter().map(Into::into).collect())
     }
 
+    /// The object keys that workers hold a lease on.
+    pub async fn leased_keys(&self) -> Result<Vec<String>> {
+        let leased = job::Entity::find().filter(Column::Lease.is_not_null()).all(&self.0).await?;
+        Ok(leased.into_iter().filter_map(|job| job.object_key).collect())
+    }
+
     pub async fn jobs(&self, ids: &[JobId]) -> Result<Vec<Job>> {
         let mut jobs = Vec::new();
         for ids in ids.chunks(CHUNK) {

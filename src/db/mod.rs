@@ -24,6 +24,7 @@ use sea_orm_migration::MigratorTrait;
 
 pub use self::{
     accounts::{Credential, NewKey},
+    instance::Instance,
     listing::Listed,
     receipts::Receipt,
     tx::Tx,

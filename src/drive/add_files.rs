@@ -233,3 +233,7 @@ fn object_key(path: &str, name: &FileName, blob: BlobId) -> String {
         (1..=16).contains(&extension.len()) && extension.chars().all(|c| c.is_ascii_alphanumeric());
     format!("{path}/{}/{blob}", if plain { &extension } else { "other" })
 }
+
+pub fn blob_of_key(object_key: &str) -> Option<BlobId> {
+    object_key.rsplit('/').next()?.parse().ok()
+}

@@ -9,7 +9,7 @@ use super::Drive;
 use crate::{
     db::{Change, Tx},
     model::{Blob, Error, File, OrganizationId, Readable, Result, Status, UserError},
-    storage::{Fault, Reader},
+    storage::{self, Fault},
 };
 
 /// It ends with an error rather than give a wrong byte or too few.
@@ -26,14 +26,15 @@ impl Drive {
     pub(super) fn read_blob(
         self: &Arc<Self>,
         organization: OrganizationId,
-        content: &Readable,
+        content: &Arc<Readable>,
         range: Range<u64>,
     ) -> ByteStream {
-        let blocks = Reader::new(content, &self.spool, &self.store).stream(range);
+        let blocks = storage::read(content.clone(), &self.spool, self.store.clone(), range);
         let (drive, blob) = (self.clone(), content.blob.clone());
         let stream = async_stream::try_stream! {
             for await block in blocks {
                 if let Err(Fault::Content(why)) = &block {
+                    drive.check_store().await?;
                     tracing::error!(blob = %blob.id, why, "no good copy");
                     let damage = Damaged { seen: blob.clone(), why: why.clone() };
                     drive.db.write(organization, damage).await?;

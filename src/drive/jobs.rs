@@ -13,7 +13,7 @@ use crate::{
     model::{
         BlobId, Job, JobId, LeaseId, OrganizationId, Result, SpoolId, Status, Task, Timestamp,
     },
-    storage::Fault,
+    storage::{Fault, Outcome},
 };
 
 pub const LEASE_TIME: Duration = Duration::from_secs(60);
@@ -40,8 +40,6 @@ pub enum Leased {
     NoneUntil(Option<Timestamp>),
 }
 
-type Outcome = Result<(), Fault>;
-
 impl Drive {
     /// Leases jobs that are due, the longest-waiting first.
     pub async fn lease_jobs(&self) -> Result<Leased> {
@@ -58,7 +56,7 @@ impl Drive {
         jobs.truncate(fitting.count().max(1));
         let full = jobs.len() < due || due == JOBS_PER_LEASE;
         // While the store is away its files stay QUEUED, and nothing is written or logged.
-        self.store.probe().await?;
+        self.check_store().await?;
 
         let id = LeaseId::generate();
         let wanted = jobs.iter().map(|job| (job.organization, job.id));
@@ -78,7 +76,7 @@ impl Drive {
         // Removals first: they may make the room that the others need.
         let removed = self.remove_bytes(&removals).await;
         let mut done: Vec<_> = removals.into_iter().map(|job| (job, removed.clone())).collect();
-        let stored = self.store_blobs(&stores).await;
+        let stored = self.store_blobs(&blobs_of(&stores)).await;
         done.extend(stores.into_iter().zip(stored));
 
         let mut outage = Ok(());
@@ -89,44 +87,12 @@ impl Drive {
                 Err(fault @ Fault::Outage(_)) => outage = Err(fault.clone().into()),
             }
         }
-        let retry_delay = self.settings.jobs.retry_delay;
+        let retry_delay = self.settings().jobs.retry_delay;
         let done = done.into_iter().map(|done| (done.0.organization, done));
         let released = self.write_each(done, |done| Settle { lease: lease.id, done, retry_delay });
         // Only now, with the store's copy confirmed and that committed.
         self.spool.remove(released.await?.concat()).await;
         outage
-    }
-
-    async fn remove_bytes(&self, jobs: &[Job]) -> Outcome {
-        if jobs.is_empty() {
-            return Ok(());
-        }
-        let (mut keys, mut spool_files) = (Vec::new(), Vec::new());
-        for job in jobs {
-            if let Task::Remove { object_key, spool_file } = &job.task {
-                keys.extend(object_key.clone());
-                spool_files.extend(*spool_file);
-            }
-        }
-        self.spool.remove(spool_files).await;
-        self.store.remove(keys).await
-    }
-
-    /// One outcome for each job.
-    async fn store_blobs(&self, jobs: &[Job]) -> Vec<Outcome> {
-        let ids = blobs_of(jobs);
-        let stored = async {
-            let found = self.db.read().readables(&ids).await;
-            let found = found.map_err(|error| Fault::Outage(error.to_string()))?;
-            self.store.put(&self.spool, found.into_values().collect()).await
-        };
-        match stored.await {
-            // A blob that is not there has been purged, and its job with it.
-            Ok(mut outcomes) => {
-                ids.iter().map(|id| outcomes.remove(id).unwrap_or(Ok(()))).collect()
-            }
-            Err(fault) => vec![Err(fault); ids.len()],
-        }
     }
 
     /// Makes one change for each organization among the items. They can share a commit.

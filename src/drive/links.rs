@@ -23,6 +23,7 @@ pub enum Disposition {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Target {
     File(FileId, Disposition),
+    Thumbnail(FileId),
     Bundle(SelectionId),
 }
 
@@ -34,6 +35,7 @@ pub struct Link {
 /// What a link leads to.
 pub enum Linked {
     File(Box<File>, Disposition),
+    Thumbnail(Box<File>),
     Bundle(Download),
 }
 
@@ -47,7 +49,7 @@ impl Drive {
     pub(super) fn link(&self, caller: &Caller, target: Target) -> Link {
         let expires_at = expiry(Timestamp::now());
         let token = self.signer.sign(target, caller.key, expires_at);
-        let url = match &self.settings.public_url {
+        let url = match &self.settings().public_url {
             Some(base) => format!("{base}{}{token}", Self::LINK_PATH),
             None => format!("{}{token}", Self::LINK_PATH),
         };
@@ -62,13 +64,15 @@ impl Drive {
             }
             other => other,
         })?;
-        match target {
-            Target::File(id, disposition) => {
-                let file = self.file(&caller, Some(id)).await?.filter(|file| !file.is_trashed());
-                Ok(Linked::File(file.ok_or_else(UserError::no_such_file)?.into(), disposition))
-            }
-            Target::Bundle(id) => self.open_bundle(&caller, id).await.map(Linked::Bundle),
-        }
+        let live = async |id| {
+            let file = self.file(&caller, Some(id)).await?.filter(|file| !file.is_trashed());
+            Result::<_>::Ok(Box::new(file.ok_or_else(UserError::no_such_file)?))
+        };
+        Ok(match target {
+            Target::File(id, disposition) => Linked::File(live(id).await?, disposition),
+            Target::Thumbnail(id) => Linked::Thumbnail(live(id).await?),
+            Target::Bundle(id) => Linked::Bundle(self.open_bundle(&caller, id).await?),
+        })
     }
 }
 
@@ -88,6 +92,7 @@ impl Signer {
         let (kind, id) = match target {
             Target::File(id, Disposition::Attachment) => (b"a", id.0),
             Target::File(id, Disposition::Inline) => (b"i", id.0),
+            Target::Thumbnail(id) => (b"t", id.0),
             Target::Bundle(id) => (b"b", id.0),
         };
         let claims =
@@ -117,6 +122,7 @@ impl Signer {
         let target = match kind {
             b'a' => Target::File(FileId(id), Disposition::Attachment),
             b'i' => Target::File(FileId(id), Disposition::Inline),
+            b't' => Target::Thumbnail(FileId(id)),
             b'b' => Target::Bundle(SelectionId(id)),
             _ => return None,
         };

@@ -14,13 +14,24 @@ mod jobs;
 mod links;
 mod listing;
 mod progress;
+mod store;
+mod thumbnails;
 mod transfers;
 mod trash;
 mod upkeep;
 mod uploads;
 mod zip;
 
-use std::sync::Arc;
+use std::{
+    collections::HashMap,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, AtomicU64},
+    },
+};
+
+use parking_lot::Mutex;
+use tokio::sync::{Semaphore, watch};
 
 pub use self::{
     bundles::Chosen,
@@ -36,39 +47,68 @@ pub use self::{
 use crate::{
     broker::Broker,
     config::{Limits, Settings},
-    db::Db,
-    model::{ErrorCode, Verdict},
+    db::{Db, Instance},
+    model::{BlobId, DatabaseId, ErrorCode, Verdict},
     search::Search,
-    storage::{LocalStore, Spool},
+    storage::{Cache, ObjectStore, Spool},
 };
 
+/// What a drive is made of.
+pub struct Parts {
+    /// Some of them can change while the server runs.
+    pub settings: watch::Receiver<Arc<Settings>>,
+    pub db: Arc<Db>,
+    pub instance: Instance,
+    pub broker: Arc<Broker>,
+    pub spool: Arc<Spool>,
+    pub cache: Arc<Cache>,
+    pub store: Arc<dyn ObjectStore>,
+}
+
 pub struct Drive {
-    settings: Arc<Settings>,
+    settings: watch::Receiver<Arc<Settings>>,
     db: Arc<Db>,
+    database: DatabaseId,
     broker: Arc<Broker>,
     spool: Arc<Spool>,
-    store: Arc<LocalStore>,
+    cache: Arc<Cache>,
+    store: Arc<dyn ObjectStore>,
+    /// Whether the store has shown our mark since the start.
+    store_seen: AtomicBool,
+    /// The bytes that the store has taken of each blob that is being stored.
+    storing: Mutex<HashMap<BlobId, Arc<AtomicU64>>>,
     search: Search,
     signer: links::Signer,
     transfers: Arc<transfers::Transfers>,
+    thumbnail_turns: Arc<Semaphore>,
 }
 
 impl Drive {
-    pub fn new(
-        settings: Arc<Settings>,
-        db: Arc<Db>,
-        broker: Arc<Broker>,
-        spool: Arc<Spool>,
-        store: Arc<LocalStore>,
-        link_secret: &[u8],
-    ) -> Arc<Self> {
-        let (search, signer) = (Search::new(db.clone()), links::Signer::new(link_secret));
-        let transfers = Arc::default();
-        Arc::new(Self { settings, db, broker, spool, store, search, signer, transfers })
+    pub fn new(parts: Parts) -> Arc<Self> {
+        let Parts { settings, db, instance, broker, spool, cache, store } = parts;
+        Arc::new(Self {
+            search: Search::new(db.clone()),
+            settings,
+            db,
+            database: instance.id,
+            broker,
+            spool,
+            cache,
+            store,
+            store_seen: AtomicBool::new(false),
+            storing: Mutex::default(),
+            signer: links::Signer::new(&instance.link_secret),
+            transfers: Arc::default(),
+            thumbnail_turns: Arc::new(Semaphore::new(thumbnails::AT_ONCE)),
+        })
     }
 
-    pub fn limits(&self) -> &Limits {
-        &self.settings.limits
+    pub fn settings(&self) -> Arc<Settings> {
+        self.settings.borrow().clone()
+    }
+
+    pub fn limits(&self) -> Limits {
+        self.settings.borrow().limits
     }
 
     pub fn check_batch(&self, items: usize) -> Verdict<()> {

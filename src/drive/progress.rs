@@ -70,7 +70,7 @@ impl Drive {
                 let waiting: Vec<_> = followed.iter().flat_map(Followed::waiting_files).collect();
                 let files = drive.db.read().files(organization, &waiting).await?;
                 for request in &mut followed {
-                    for progress in request.news(&files) {
+                    for progress in request.news(&drive, &files) {
                         yield progress;
                     }
                 }
@@ -80,7 +80,7 @@ impl Drive {
                 }
 
                 let has_room = |followed: &[_]| key.is_none() && followed.len() < MOST_FOLLOWED;
-                if followed.iter().all(|request| request.settled) {
+                if followed.iter().all(Followed::is_quiet) {
                     tokio::select! {
                         () = log.wait() => {}
                         Ok(record) = arrivals.recv(), if has_room(&followed) => followed.push(record.into()),
@@ -144,14 +144,14 @@ struct Followed {
     record: Arc<Record>,
     /// The last report of each item.
     shown: Vec<Option<Progress>>,
-    /// The request has ended, and from here on only the log can bring news.
-    settled: bool,
     ended: bool,
+    /// Its files have been shown as they were answered, and not yet looked up.
+    just_ended: bool,
 }
 
 impl From<Arc<Record>> for Followed {
     fn from(record: Arc<Record>) -> Self {
-        Self { record, shown: Vec::new(), settled: false, ended: false }
+        Self { record, shown: Vec::new(), ended: false, just_ended: false }
     }
 }
 
@@ -164,14 +164,21 @@ impl Followed {
         self.unfinished().filter_map(|shown| shown.file_id)
     }
 
+    /// Whether only the log can bring news of it.
+    fn is_quiet(&self) -> bool {
+        self.ended
+            && self.unfinished().all(|shown| shown.phase == Phase::Queued)
+            && !self.just_ended
+    }
+
     fn is_over(&self) -> bool {
         self.ended && self.unfinished().next().is_none()
     }
 
     /// What has changed since the last call. `files` holds those of `waiting_files` that exist.
-    fn news(&mut self, files: &HashMap<FileId, File>) -> Vec<Progress> {
+    fn news(&mut self, drive: &Drive, files: &HashMap<FileId, File>) -> Vec<Progress> {
         let state = self.record.state.lock();
-        (self.settled, self.ended) = (self.ended, state.ended);
+        (self.just_ended, self.ended) = (state.ended && !self.ended, state.ended);
         self.shown.resize(state.items.len(), None);
         let mut news = Vec::new();
         for (index, (item, shown)) in state.items.iter().zip(&mut self.shown).enumerate() {
@@ -187,10 +194,10 @@ impl Followed {
                 Stage::Refused => {
                     (Phase::Failed, shown.as_ref().and_then(|it| it.file_id), 0, None)
                 }
-                Stage::Created { file, size, status } => {
+                Stage::Created { file, blob, size, status } => {
                     let (phase, done) = match status {
                         Status::Queued => (Phase::Queued, size),
-                        Status::Storing => (Phase::Storing, 0),
+                        Status::Storing => (Phase::Storing, drive.bytes_stored(blob)),
                         Status::Stored => (Phase::Done, size),
                         Status::Failed => (Phase::Failed, 0),
                     };

@@ -6,7 +6,7 @@ use parking_lot::Mutex;
 use tokio::sync::broadcast;
 
 use super::Drive;
-use crate::model::{Caller, ErrorCode, File, FileId, KeyId, Sha256, Status, Verdict};
+use crate::model::{BlobId, Caller, ErrorCode, File, FileId, KeyId, Sha256, Status, Verdict};
 
 const MAX_KEY_LENGTH: usize = 255;
 
@@ -33,7 +33,7 @@ impl IdempotencyKey {
 #[derive(Clone, Copy)]
 pub(super) enum Stage {
     Receiving { bytes: u64 },
-    Created { file: FileId, size: u64, status: Status },
+    Created { file: FileId, blob: BlobId, size: u64, status: Status },
     Refused,
 }
 
@@ -41,6 +41,7 @@ impl Stage {
     pub fn of(file: Option<&File>) -> Self {
         file.map_or(Self::Refused, |File { id, blob, .. }| Self::Created {
             file: *id,
+            blob: blob.id,
             size: blob.size,
             status: blob.status,
         })

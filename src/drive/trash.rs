@@ -33,7 +33,7 @@ impl Drive {
 
     /// Purges what has been in the trash for longer than it is kept, and counts it.
     pub(super) async fn empty_old_trash(&self, organization: OrganizationId) -> Result<usize> {
-        let cutoff = Timestamp::now() - self.settings.trash.retention;
+        let cutoff = Timestamp::now() - self.settings().trash.retention;
         let (mut after, mut purged) = (None, 0);
         loop {
             let ids = self.db.read().trashed_before(organization, cutoff, after, 500).await?;

@@ -1,6 +1,6 @@
 //! Housekeeping and health.
 
-use std::time::Duration;
+use std::{collections::HashSet, time::Duration};
 
 use super::Drive;
 use crate::{
@@ -26,8 +26,8 @@ impl Drive {
     pub async fn health(&self) -> Health {
         let sql = self.db.read();
         let (database, spool, store) =
-            tokio::join!(sql.instance(), self.spool.probe(), self.store.probe());
-        Health { database: database.map(drop), spool, store: store.map_err(Into::into) }
+            tokio::join!(sql.instance(), self.spool.probe(), self.check_store());
+        Health { database: database.map(drop), spool, store }
     }
 
     /// Picks up after a server that may have stopped at any point.
@@ -48,8 +48,23 @@ impl Drive {
             while self.db.write(organization.id, ExpireRows).await? {}
         }
         self.search.forget_unused(Duration::from_hours(7 * 24));
+        self.trim_cache().await?;
         self.db.checkpoint().await?;
+        self.check_store().await?;
+        self.store.remove_unfinished(&self.db.read().leased_keys().await?).await?;
         tracing::info!(purged, orphans, "nightly task done");
+        Ok(())
+    }
+
+    /// A purge empties the cache of its blob, but a download in progress may have added to it.
+    async fn trim_cache(&self) -> Result<()> {
+        for cached in self.cache.blobs().chunks(1000) {
+            let alive: HashSet<_> =
+                self.db.read().blobs(cached).await?.iter().map(|it| it.id).collect();
+            self.cache
+                .forget(&Vec::from_iter(cached.iter().copied().filter(|id| !alive.contains(id))))
+                .await;
+        }
         Ok(())
     }
 

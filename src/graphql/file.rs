@@ -109,6 +109,12 @@ impl File {
         self.scope.drive.download_url(&self.scope.caller, &self.file, disposition.into())
     }
 
+    /// A picture of at most 400 pixels a side, signed like `downloadUrl`. Null unless the file is a
+    /// JPEG, PNG, GIF, WebP or BMP of up to 50 MiB. It gives a 404 for a damaged or enormous image.
+    async fn thumbnail_url(&self) -> Option<String> {
+        self.scope.drive.thumbnail_url(&self.scope.caller, &self.file)
+    }
+
     /// Its key in the object store. Null except for admins.
     async fn storage_key(&self) -> Option<&str> {
         self.file.storage_key_for(&self.scope.caller)

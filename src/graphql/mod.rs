@@ -10,10 +10,11 @@ mod guard;
 mod normalize;
 mod scalars;
 mod scope;
+mod server;
 mod subscription;
 mod upload;
 
-use std::sync::Arc;
+use std::{collections::HashSet, sync::Arc};
 
 use async_graphql::{
     MergedObject, Request, Response, SDLExportOptions, Schema, SchemaBuilder,
@@ -30,7 +31,7 @@ pub use self::{
 use crate::drive::Drive;
 
 #[derive(MergedObject, Default)]
-struct Query(account::ViewerQuery, file::FileQuery, connection::FilesQuery);
+struct Query(account::ViewerQuery, file::FileQuery, connection::FilesQuery, server::ServerQuery);
 
 #[derive(MergedObject, Default)]
 struct Mutation(upload::UploadMutation, edit::EditMutation, download::DownloadMutation);
@@ -58,18 +59,24 @@ pub struct Api {
     drive: Arc<Drive>,
     schema: DriveSchema,
     validator: DriveSchema,
+    type_names: HashSet<String>,
 }
 
 impl Api {
     pub fn new(drive: Arc<Drive>) -> Self {
         let schema = builder().data(drive.clone()).finish();
-        Self { drive, schema, validator: builder().extension(StopBeforeExecuting).finish() }
+        let (validator, type_names) = (
+            builder().extension(StopBeforeExecuting).finish(),
+            normalize::type_names(&schema.sdl()),
+        );
+        Self { drive, schema, validator, type_names }
     }
 
     pub fn prepare(&self, mut request: Request) -> Result<Operation, Box<Response>> {
         let mut prepare = || {
-            let limits = self.drive.limits();
+            let limits = &self.drive.limits();
             let mut document = guard::parse(&request.query, limits)?;
+            normalize::check_variable_types(&document, &self.type_names)?;
             let name = request.operation_name.as_deref();
             let operation = normalize::selected(&document, name)?;
             let kind = operation.ty;

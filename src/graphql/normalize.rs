@@ -1,11 +1,14 @@
 //! Steps of the GraphQL specification that the library leaves out.
 
+use std::collections::HashSet;
+
 use async_graphql::{
     Name, Positioned, ServerError, ServerResult, Value as Const, Variables,
     indexmap::IndexMap,
+    parser::parse_schema,
     parser::types::{
         BaseType, Directive, DocumentOperations, ExecutableDocument, Field, InlineFragment,
-        OperationDefinition, OperationType, Selection, SelectionSet, Type,
+        OperationDefinition, OperationType, Selection, SelectionSet, Type, TypeSystemDefinition,
     },
 };
 use async_graphql_value::Value;
@@ -43,6 +46,29 @@ pub fn complete_variables(
                 if base_name(kind) == "Upload" { " Send it as a multipart file part." } else { "" };
             let message = format!("The variable ${name} of type {kind} has no value.{hint}");
             return Err(ServerError::new(message, Some(definition.pos)));
+        }
+    }
+    Ok(())
+}
+
+pub fn type_names(sdl: &str) -> HashSet<String> {
+    let schema = parse_schema(sdl).expect("the library reads the schema that it writes");
+    let own = schema.definitions.into_iter().filter_map(|definition| match definition {
+        TypeSystemDefinition::Type(kind) => Some(kind.node.name.node.to_string()),
+        _ => None,
+    });
+    own.chain(["Boolean", "Float", "ID", "Int", "String"].map(String::from)).collect()
+}
+
+/// The library's own check panics on a list of an unknown type that has a default.
+pub fn check_variable_types(
+    document: &ExecutableDocument,
+    known: &HashSet<String>,
+) -> ServerResult<()> {
+    for definition in document.operations.iter().flat_map(|(_, it)| &it.node.variable_definitions) {
+        let name = base_name(&definition.node.var_type.node);
+        if !known.contains(name) {
+            return Err(ServerError::new(format!("Unknown type \"{name}\""), Some(definition.pos)));
         }
     }
     Ok(())

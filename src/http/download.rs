@@ -9,7 +9,9 @@ use axum::{
     response::{IntoResponse, Response},
 };
 use futures::{StreamExt, TryStreamExt, stream};
-use headers::{AcceptRanges, ContentLength, ContentRange, ETag, HeaderMapExt, LastModified};
+use headers::{
+    AcceptRanges, ContentLength, ContentRange, ETag, HeaderMapExt, IfNoneMatch, LastModified,
+};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
 use super::{
@@ -32,6 +34,7 @@ pub async fn handle(
     let serve = async {
         match service.drive.follow_link(&token).await? {
             Linked::File(file, how) => serve_file(&service, &file, how, &method, &headers).await,
+            Linked::Thumbnail(file) => serve_thumbnail(&service, &file, &headers).await,
             Linked::Bundle(bundle) => {
                 let out = describe(&bundle.name, bundle.content_type, Disposition::Attachment)?;
                 let body = match method {
@@ -56,7 +59,7 @@ async fn serve_file(
     request: &HeaderMap,
 ) -> Result<Response> {
     let size = file.blob.size;
-    let tag: ETag = format!("\"{}\"", file.blob.sha256).parse().map_err(Error::internal)?;
+    let tag = tag_of(file)?;
     let modified = LastModified::from(SystemTime::from(file.updated_at.utc()));
     let wanted = conditions::evaluate(method, request, &tag, modified, size);
 
@@ -83,6 +86,24 @@ async fn serve_file(
         _ => body(service.drive.read(file, range).await?).await?,
     };
     Ok((status, out, body).into_response())
+}
+
+async fn serve_thumbnail(service: &Service, file: &File, request: &HeaderMap) -> Result<Response> {
+    let tag = tag_of(file)?;
+    let known = request.typed_get::<IfNoneMatch>().is_some_and(|it| !it.precondition_passes(&tag));
+    let mut response = if known {
+        StatusCode::NOT_MODIFIED.into_response()
+    } else {
+        let thumbnail = service.drive.thumbnail(file).await?;
+        let out = describe("thumbnail", thumbnail.content_type, Disposition::Inline)?;
+        (out, thumbnail.bytes).into_response()
+    };
+    response.headers_mut().typed_insert(tag);
+    Ok(response)
+}
+
+fn tag_of(file: &File) -> Result<ETag> {
+    format!("\"{}\"", file.blob.sha256).parse().map_err(Error::internal)
 }
 
 /// Reads the first bytes before the status is sent, so that an early fault gets a proper answer.

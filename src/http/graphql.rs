@@ -57,7 +57,7 @@ async fn run(
         let session = Session { caller, transfer: Some(transfer), parts };
         return Ok(accept.answer(service.api.execute(operation, session).await));
     } else {
-        from_json(&read_json(&mut body, caller.is_some(), service.drive.limits()).await?)?
+        from_json(&read_json(&mut body, caller.is_some(), &service.drive.limits()).await?)?
     };
 
     let operation = service.api.prepare(request)?;

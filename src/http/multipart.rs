@@ -37,8 +37,8 @@ pub async fn receive(
     boundary: String,
 ) -> Result<(Operation, Vec<Part>), Refusal> {
     let (drive, mut reader) = (&*service.drive, PartReader::new(body, boundary));
-    let mut request = from_json(&read_field(&mut reader, "operations", drive.limits()).await?)?;
-    let map = read_field(&mut reader, "map", drive.limits()).await?;
+    let mut request = from_json(&read_field(&mut reader, "operations", &drive.limits()).await?)?;
+    let map = read_field(&mut reader, "map", &drive.limits()).await?;
     let map: IndexMap<String, Vec<String>> =
         serde_json::from_slice(without_mark(&map)).map_err(|error| {
             Refusal::malformed(format!("map is not a JSON object of lists: {error}."))

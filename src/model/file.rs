@@ -1,8 +1,11 @@
+use std::ops::Range;
+
 use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    BlobId, BlockSums, Caller, FileId, FileName, OrganizationId, Role, Sha256, SpoolId, Timestamp,
+    BLOCK_SIZE, BlobId, BlockSums, Caller, FileId, FileName, OrganizationId, Role, Sha256, SpoolId,
+    Timestamp,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -57,6 +60,22 @@ pub struct Readable {
     pub block_sums: BlockSums,
     /// The bytes, while they are spooled in the database.
     pub bytes: Option<Bytes>,
+}
+
+impl Readable {
+    /// The indexes of all its blocks.
+    pub fn blocks(&self) -> Range<u64> {
+        0..self.blob.size.div_ceil(BLOCK_SIZE)
+    }
+
+    pub fn bytes_of(&self, blocks: Range<u64>) -> Range<u64> {
+        blocks.start * BLOCK_SIZE..self.blob.size.min(blocks.end * BLOCK_SIZE)
+    }
+
+    pub fn confirms(&self, index: u64, block: &[u8]) -> bool {
+        let bytes = self.bytes_of(index..index + 1);
+        block.len() as u64 == bytes.end - bytes.start && self.block_sums.confirms(index, block)
+    }
 }
 
 /// A name for a blob.

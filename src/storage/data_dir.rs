@@ -24,6 +24,10 @@ impl DataDir {
         self.0.join("uploads")
     }
 
+    pub fn cache(&self) -> PathBuf {
+        self.0.join("downloads")
+    }
+
     pub fn objects(&self) -> PathBuf {
         self.0.join("objects")
     }

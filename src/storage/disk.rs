@@ -49,7 +49,7 @@ pub fn release_pages(file: &File, range: Range<u64>) {
     let _ = (file, range);
 }
 
-const OWNER_FILE: &str = ".database-id";
+pub const OWNER_FILE: &str = ".database-id";
 
 /// The database that a directory's bytes belong to, as far as it records one.
 pub fn owner(dir: &Path) -> io::Result<Option<DatabaseId>> {

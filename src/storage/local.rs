@@ -1,142 +1,135 @@
 //! The object store as a directory, with one file for each object key.
 
 use std::{
-    collections::{BTreeSet, HashMap},
+    collections::BTreeSet,
     fs::{self, File},
     io::{self, Write},
+    ops::Range,
     path::{Path, PathBuf},
-    sync::Arc,
+    sync::{Arc, atomic::Ordering::Relaxed},
 };
 
+use async_trait::async_trait;
 use tokio::task::spawn_blocking;
 
-use super::{Fault, Reader, Spool, disk, reader::Copy};
-use crate::model::{Blob, BlobId, DatabaseId, Readable};
+use super::{
+    Fault, ObjectStore, Outcome, Put,
+    blocks::{Blocks, IN_SPOOL, Reader, Source},
+    disk,
+    store::IN_STORE,
+};
+use crate::model::{DatabaseId, Readable};
 
-/// Holds the replacement for an object until it is whole.
+/// Holds the replacement for an object until it is whole, as `BLOB_ID.RANDOM`.
 const INCOMING: &str = ".incoming";
 
 pub struct LocalStore {
     root: PathBuf,
-    database: DatabaseId,
 }
 
 impl LocalStore {
-    /// `used` says that the database has had a store before, which an empty directory cannot be.
-    pub fn open(root: PathBuf, database: DatabaseId, used: bool) -> io::Result<Arc<Self>> {
-        if used && disk::owner(&root)?.is_none() {
-            let why = "it is not the directory that holds this database's files; is it mounted?";
-            return Err(io::Error::other(why));
-        }
-        disk::create_dir(&root)?;
-        disk::bind_to(&root, database)?;
-        disk::create_dir(&root.join(INCOMING))?;
-        for leftover in fs::read_dir(root.join(INCOMING))? {
-            fs::remove_file(leftover?.path())?;
-        }
-        Ok(Arc::new(Self { root, database }))
-    }
-
-    /// Tells a store that has gone, such as an unmounted disk, from a missing object. Blocks.
-    pub(super) fn check(&self) -> Result<(), Fault> {
-        match disk::owner(&self.root).map_err(Fault::of_store)? {
-            Some(owner) if owner == self.database => Ok(()),
-            _ => Err(Fault::of_store(io::Error::other("its directory is gone or was replaced"))),
-        }
-    }
-
-    pub(super) fn copy_of(self: &Arc<Self>, blob: &Blob) -> Copy {
-        Copy::Store(self.clone(), self.root.join(&blob.object_key))
-    }
-
-    pub async fn probe(self: &Arc<Self>) -> Result<(), Fault> {
-        self.run(|_| Ok(())).await
-    }
-
-    /// Stores the blobs, with a result for each. `Ok` means checked and durable.
-    pub async fn put(
-        self: &Arc<Self>,
-        spool: &Arc<Spool>,
-        contents: Vec<Readable>,
-    ) -> Result<HashMap<BlobId, Result<(), Fault>>, Fault> {
-        let spool = spool.clone();
-        self.run(move |store| {
-            let mut changed = Changed::default();
-            let put = |it: &Readable| (it.blob.id, store.put_one(it, &spool, &mut changed));
-            let results = contents.iter().map(put).collect();
-            changed.sync().map_err(Fault::of_store)?;
-            Ok(results)
-        })
-        .await
-    }
-
-    /// Deletes the objects, durably. One that is not there counts as deleted.
-    pub async fn remove(self: &Arc<Self>, keys: Vec<String>) -> Result<(), Fault> {
-        self.run(move |store| {
-            let mut changed = Changed::default();
-            for path in keys.iter().map(|key| store.root.join(key)) {
-                disk::remove_if_present(&path).map_err(Fault::of_store)?;
-                changed.dirs.extend(path.parent().filter(|dir| dir.is_dir()).map(Path::to_owned));
-            }
-            changed.sync().map_err(Fault::of_store)
-        })
-        .await
+    pub fn new(root: PathBuf) -> Self {
+        Self { root }
     }
 
     async fn run<T: Send + 'static>(
-        self: &Arc<Self>,
-        work: impl FnOnce(&Arc<Self>) -> Result<T, Fault> + Send + 'static,
-    ) -> Result<T, Fault> {
-        let store = self.clone();
-        let task = spawn_blocking(move || store.check().and_then(|()| work(&store)));
-        task.await.map_err(|error| Fault::Outage(error.to_string()))?
-    }
-
-    fn put_one(
-        self: &Arc<Self>,
-        content: &Readable,
-        spool: &Spool,
-        changed: &mut Changed,
-    ) -> Result<(), Fault> {
-        let Some(source) = Copy::spooled(content, spool) else {
-            // A retry with nothing spooled succeeds if someone has put the object back.
-            return Reader::of_copies(content, [self.copy_of(&content.blob)]).drain(|_| Ok(()));
-        };
-        let target = self.root.join(&content.blob.object_key);
-        let dir = target.parent().unwrap_or(&self.root);
-        if !changed.dirs.contains(dir) {
-            disk::create_dir(dir).map_err(Fault::of_store)?;
-            changed.dirs.insert(dir.to_owned());
-        }
-        if !target.exists() {
-            return place(content, source, &target).map(|file| changed.files.push(file));
-        }
-        // What is there may be good and in use, so it is replaced in one step.
-        let incoming = self.root.join(INCOMING).join(uuid::Uuid::now_v7().to_string());
-        let replaced = place(content, source, &incoming).and_then(|file| {
-            file.sync_all().and_then(|()| fs::rename(&incoming, &target)).map_err(Fault::of_store)
-        });
-        // A rename leaves both names when they are links to one file.
-        disk::remove_if_present(&incoming).map_err(Fault::of_store)?;
-        replaced
+        &self,
+        work: impl FnOnce(&Path) -> io::Result<T> + Send + 'static,
+    ) -> Outcome<T> {
+        let root = self.root.clone();
+        spawn_blocking(move || work(&root)).await?.map_err(Fault::of_store)
     }
 }
 
-/// Gives the content a new name: a link to the spool file where the disk allows, or else a copy.
-fn place(content: &Readable, source: Copy, target: &Path) -> Result<File, Fault> {
-    let spool_file = match &source {
-        Copy::Spool(path) => Some(path.clone()),
-        _ => None,
-    };
-    let mut reader = Reader::of_copies(content, [source]);
-    if spool_file.is_some_and(|path| fs::hard_link(path, target).is_ok()) {
-        // The link is that very file, so checking the one checks the other.
-        reader.drain(|_| Ok(()))?;
-        return File::open(target).map_err(Fault::of_store);
+#[async_trait]
+impl ObjectStore for LocalStore {
+    async fn owner(&self) -> Outcome<Option<DatabaseId>> {
+        self.run(disk::owner).await
     }
-    let mut file = File::create_new(target).map_err(Fault::of_store)?;
-    reader.drain(|block| file.write_all(block).map_err(Fault::of_store))?;
-    disk::release_pages(&file, 0..content.blob.size);
+
+    async fn set_owner(&self, database: DatabaseId) -> Outcome {
+        self.run(move |root| disk::create_dir(root).and_then(|()| disk::bind_to(root, database)))
+            .await
+    }
+
+    async fn put(&self, puts: Vec<Put>) -> Vec<Outcome> {
+        let count = puts.len();
+        let outcomes = self.run(move |root| {
+            let mut changed = Changed::default();
+            let outcomes = puts.iter().map(|put| put_one(root, put, &mut changed)).collect();
+            changed.sync().map(|()| outcomes)
+        });
+        outcomes.await.unwrap_or_else(|fault| vec![Err(fault); count])
+    }
+
+    fn read(&self, content: Arc<Readable>, blocks: Range<u64>) -> Blocks {
+        let source = Source::File(self.root.join(&content.blob.object_key));
+        Reader::new(content, source, IN_STORE).stream(blocks)
+    }
+
+    async fn remove(&self, keys: Vec<String>) -> Outcome {
+        self.run(move |root| {
+            let mut changed = Changed::default();
+            for path in keys.iter().map(|key| root.join(key)) {
+                disk::remove_if_present(&path)?;
+                changed.dirs.extend(path.parent().filter(|dir| dir.is_dir()).map(Path::to_owned));
+            }
+            changed.sync()
+        })
+        .await
+    }
+
+    async fn remove_unfinished(&self, in_progress: &[String]) -> Outcome {
+        let in_progress = in_progress.to_vec();
+        self.run(move |root| {
+            for entry in fs::read_dir(root.join(INCOMING)).into_iter().flatten() {
+                let path = entry?.path();
+                if !in_progress.iter().any(|key| Path::new(key).file_name() == path.file_stem()) {
+                    disk::remove_if_present(&path)?;
+                }
+            }
+            Ok(())
+        })
+        .await
+    }
+}
+
+fn put_one(root: &Path, put: &Put, changed: &mut Changed) -> Outcome {
+    let blob = &put.content.blob;
+    let target = root.join(&blob.object_key);
+    let dir = target.parent().unwrap_or(root);
+    if !changed.dirs.contains(dir) {
+        disk::create_dir(dir).map_err(Fault::of_store)?;
+        changed.dirs.insert(dir.to_owned());
+    }
+    if !target.exists() {
+        return place(put, &target).map(|file| changed.files.push(file));
+    }
+    // What is there may be good and in use.
+    disk::create_dir(&root.join(INCOMING)).map_err(Fault::of_store)?;
+    let incoming = root.join(INCOMING).join(format!("{}.{}", blob.id, rand::random::<u64>()));
+    let replaced = place(put, &incoming).and_then(|file| {
+        file.sync_all().and_then(|()| fs::rename(&incoming, &target)).map_err(Fault::of_store)
+    });
+    // A rename leaves both names when they are links to one file.
+    disk::remove_if_present(&incoming).map_err(Fault::of_store)?;
+    replaced
+}
+
+/// Gives the content a new name: a link to the spool file where the disk allows, or else a copy.
+fn place(put: &Put, target: &Path) -> Outcome<File> {
+    let mut reader = Reader::new(put.content.clone(), put.source.clone(), IN_SPOOL);
+    let linked = matches!(&put.source, Source::File(path) if fs::hard_link(path, target).is_ok());
+    let file = if linked { File::open(target) } else { File::create_new(target) };
+    let mut file = file.map_err(Fault::of_store)?;
+    // A link is that very file, so checking the one checks the other.
+    reader.drain(|block| {
+        put.progress.fetch_add(block.len() as u64, Relaxed);
+        if linked { Ok(()) } else { file.write_all(block).map_err(Fault::of_store) }
+    })?;
+    if !linked {
+        disk::release_pages(&file, 0..put.content.blob.size);
+    }
     Ok(file)
 }
 

@@ -12,8 +12,8 @@ use std::{
 use parking_lot::Mutex;
 use tokio::task::{JoinHandle, spawn_blocking};
 
-use super::disk;
-use crate::model::{Result, SpoolId};
+use super::{blocks::Source, disk};
+use crate::model::{Readable, Result, SpoolId};
 
 /// The directory that holds the only copy of what is not yet stored.
 pub struct Spool {
@@ -28,7 +28,13 @@ impl Spool {
         Ok(Arc::new(Self { dir, owned: Mutex::default() }))
     }
 
-    pub(super) fn path(&self, id: SpoolId) -> PathBuf {
+    /// The blob's spool copy, if it should have one.
+    pub fn source(&self, content: &Readable) -> Option<Source> {
+        let file = content.blob.spool_file().map(|id| Source::File(self.path(id)));
+        file.or_else(|| content.bytes.clone().map(Source::Memory))
+    }
+
+    fn path(&self, id: SpoolId) -> PathBuf {
         self.dir.join(id.to_string())
     }
 

@@ -8,6 +8,7 @@ async fn no_root_field_answers_without_a_key() {
     let id = &client.upload("a", b"a").await["id"];
     let operations = [
         "{ viewer { id } }".to_owned(),
+        "{ server { maxFileSize } }".to_owned(),
         format!("{{ file(id: {id}) {{ id }} }}"),
         "{ files { totalCount } }".to_owned(),
         "mutation { uploadFiles(files: []) { __typename } }".to_owned(),

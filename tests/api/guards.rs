@@ -51,6 +51,7 @@ async fn costly_queries_are_refused_on_both_transports() {
             ),
             "limits.query_cost",
         ),
+        ("query($a: [Nope] = [1]) { __typename }".to_owned(), "Unknown type"),
         (
             "subscription { a: fileEvents { kind } b: fileEvents { kind } }".to_owned(),
             "exactly one",

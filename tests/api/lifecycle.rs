@@ -105,7 +105,7 @@ async fn directories_are_refused_to_a_second_server_and_to_another_database() {
         server.fail(&["--set", "database.url=sqlite:other.db"]),
         "belongs to another database",
     );
-    assert_has(server.fail(&["--set", "store.dir=empty"]), "(store.dir): it is not the directory");
+    assert_has(server.fail(&["--set", "store.dir=empty"]), "(store.dir): it is not the one");
     let store = server.path("data/objects");
     assert_has(
         Server::new(&[("store.dir", store.to_str().unwrap())]).fail(&[]),

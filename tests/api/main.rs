@@ -11,5 +11,6 @@ mod multipart;
 mod storing;
 mod subscriptions;
 mod support;
+mod thumbnails;
 mod trash;
 mod uploads;

@@ -125,7 +125,7 @@ async fn the_nightly_task_removes_only_what_is_due() {
     let orphan = server.path("data/uploads").join(uuid::Uuid::now_v7().to_string());
     fs::write(&orphan, "left by a crash").unwrap();
 
-    let runs = |server: &Server| server.log().matches("nightly task done").count();
+    let runs = |server: &Server| server.log().matches("nightly task").count();
     let before = runs(&server);
     eventually("two runs", async || runs(&server) >= before + 2).await;
     assert!(!orphan.exists());

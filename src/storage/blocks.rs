@@ -1,0 +1,149 @@
+//! Reading a blob, a checked block at a time.
+
+use std::{
+    fs::File,
+    io::{self, Read, Seek, SeekFrom},
+    ops::Range,
+    path::PathBuf,
+    sync::Arc,
+};
+
+use bytes::Bytes;
+use futures::{StreamExt, stream::BoxStream};
+use tokio::task::spawn_blocking;
+
+use super::{Fault, ObjectStore, Outcome, Spool, disk};
+use crate::model::{BLOCK_SIZE, Readable};
+
+/// It ends after its first fault.
+pub type Blocks = BoxStream<'static, Outcome<Bytes>>;
+
+pub(super) const IN_SPOOL: &str = "on the server's disk";
+
+/// A whole copy of a blob on this machine.
+#[derive(Clone)]
+pub enum Source {
+    Memory(Bytes),
+    File(PathBuf),
+}
+
+/// The bytes of a range: from the spool, and from the store where that copy is gone or bad.
+/// The order matters, because a spool copy is released only after the store has its own.
+pub fn read(
+    content: Arc<Readable>,
+    spool: &Spool,
+    store: Arc<dyn ObjectStore>,
+    range: Range<u64>,
+) -> Blocks {
+    let (first, end) = (range.start / BLOCK_SIZE, range.end.div_ceil(BLOCK_SIZE));
+    let spooled = spool.source(&content).map(|it| Reader::new(content.clone(), it, IN_SPOOL));
+    let blocks = match spooled {
+        Some(reader) => {
+            or_else(reader.stream(first..end), first, move |at| store.read(content, at..end))
+        }
+        None => store.read(content, first..end),
+    };
+    let cut = move |(index, block): (usize, Outcome<Bytes>)| {
+        let start = (first + index as u64) * BLOCK_SIZE;
+        let (from, to) = (range.start.saturating_sub(start), range.end - start);
+        block.map(|block| block.slice(from as usize..to.min(block.len() as u64) as usize))
+    };
+    blocks.enumerate().map(cut).boxed()
+}
+
+/// Goes on with `rest` from the index at which `blocks`, which starts at `first`, fails.
+pub(super) fn or_else(
+    mut blocks: Blocks,
+    first: u64,
+    rest: impl FnOnce(u64) -> Blocks + Send + 'static,
+) -> Blocks {
+    let stream = async_stream::stream! {
+        let mut index = first;
+        let earlier = loop {
+            match blocks.next().await {
+                Some(Ok(block)) => yield Ok(block),
+                Some(Err(fault)) => break fault,
+                None => return,
+            }
+            index += 1;
+        };
+        for await block in rest(index) {
+            // Only if both copies are known to be bad is the content at fault.
+            yield block.map_err(|fault| match earlier {
+                Fault::Outage(_) => earlier.clone(),
+                Fault::Content(_) => fault,
+            });
+        }
+    };
+    stream.boxed()
+}
+
+pub(super) struct Reader {
+    content: Arc<Readable>,
+    source: Source,
+    place: &'static str,
+    /// Kept open, so that the copy can be released or deleted during a download.
+    file: Option<File>,
+}
+
+impl Reader {
+    pub fn new(content: Arc<Readable>, source: Source, place: &'static str) -> Self {
+        Self { content, source, place, file: None }
+    }
+
+    /// The next block is read while the last is being sent.
+    pub fn stream(self, mut indexes: Range<u64>) -> Blocks {
+        let read = |mut reader: Self, index| spawn_blocking(move || (reader.block(index), reader));
+        let stream = async_stream::try_stream! {
+            let mut reading = indexes.next().map(|index| read(self, index));
+            while let Some(task) = reading {
+                let (block, reader) = task.await?;
+                let block = block?;
+                reading = indexes.next().map(|index| read(reader, index));
+                yield block;
+            }
+        };
+        stream.boxed()
+    }
+
+    /// Hands every block to `take`, leaving few in the page cache. Blocks.
+    pub fn drain(&mut self, mut take: impl FnMut(&[u8]) -> Outcome) -> Outcome {
+        const WINDOW: u64 = 8;
+        for index in self.content.blocks() {
+            take(&self.block(index)?)?;
+            if let Some(file) = self.file.as_ref().filter(|_| (index + 1) % WINDOW == 0) {
+                let end = (index + 1) * BLOCK_SIZE;
+                disk::release_pages(file, end - WINDOW * BLOCK_SIZE..end);
+            }
+        }
+        Ok(())
+    }
+
+    /// Blocks.
+    pub fn block(&mut self, index: u64) -> Outcome<Bytes> {
+        let block = self.unchecked(self.content.bytes_of(index..index + 1));
+        let block = block.and_then(|block| match self.content.confirms(index, &block) {
+            true => Ok(block),
+            false => Err(io::ErrorKind::InvalidData.into()),
+        });
+        block.map_err(|error| Fault::of_copy(self.place, &error))
+    }
+
+    fn unchecked(&mut self, range: Range<u64>) -> io::Result<Bytes> {
+        let path = match &self.source {
+            Source::Memory(bytes) => {
+                let within = |at: u64| bytes.len().min(at as usize);
+                return Ok(bytes.slice(within(range.start)..within(range.end)));
+            }
+            Source::File(path) => path,
+        };
+        let file = match &mut self.file {
+            Some(file) => file,
+            closed => closed.insert(File::open(path)?),
+        };
+        file.seek(SeekFrom::Start(range.start))?;
+        let mut block = Vec::with_capacity((range.end - range.start) as usize);
+        file.take(range.end - range.start).read_to_end(&mut block)?;
+        Ok(block.into())
+    }
+}
