@@ -2,23 +2,26 @@
 
 use std::{fs::File, net::SocketAddr, sync::Arc, time::Duration};
 
-use anyhow::{Context, Result};
-use tokio::net::TcpListener;
+use anyhow::{Context, Result, bail};
+use tokio::{net::TcpListener, sync::watch, task::JoinSet, time::timeout};
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
 use crate::{
-    broker::Broker,
-    config::Settings,
+    broker::{Broker, RabbitMq},
+    config::{NacosClient, Registration, Settings},
     db::Db,
     drive::{Drive, Parts},
     graphql::Api,
     http,
-    storage::{Cache, DataDir, LocalStore, Spool},
+    search::{Elastic, Search},
+    storage::{Cache, CachedStore, DataDir, LocalStore, ObjectStore, S3Store, Spool},
     worker,
 };
 
 /// How long a shutdown waits for requests and jobs in progress.
 const GRACE: Duration = Duration::from_secs(25);
+/// How long a start waits for the store before going on without it.
+const STORE_WAIT: Duration = Duration::from_secs(5);
 
 fn in_data_dir(settings: &Settings) -> String {
     format!("cannot use the data directory {} (data_dir)", settings.data_dir.display())
@@ -41,33 +44,66 @@ async fn open_database_in(dir: &DataDir, settings: &Settings, broker: Arc<Broker
     Ok(db)
 }
 
+pub fn object_store(settings: &Settings) -> Arc<dyn ObjectStore> {
+    let root =
+        || settings.store.dir.clone().unwrap_or_else(|| DataDir::objects_in(&settings.data_dir));
+    match S3Store::new(&settings.s3) {
+        Some(bucket) => Arc::new(bucket),
+        None => Arc::new(LocalStore::new(root())),
+    }
+}
+
 /// A server that is ready, and has its port, but takes no connections yet.
 pub struct App {
-    settings: Arc<Settings>,
     pub db: Arc<Db>,
     broker: Arc<Broker>,
     drive: Arc<Drive>,
     listener: TcpListener,
+    nacos: Option<(Arc<NacosClient>, Registration)>,
+    /// Work that can be cut off at any point. It is, when this is dropped.
+    background: JoinSet<()>,
     _lock: File,
 }
 
 impl App {
-    pub async fn start(settings: Settings) -> Result<Self> {
-        let (settings, broker) = (Arc::new(settings), Arc::<Broker>::default());
+    pub async fn start(
+        live: watch::Receiver<Arc<Settings>>,
+        nacos: Option<Arc<NacosClient>>,
+    ) -> Result<Self> {
+        let settings = live.borrow().clone();
         let in_dir = || in_data_dir(&settings);
         let dir = DataDir::create(&settings.data_dir).with_context(in_dir)?;
         let lock = dir.lock_for_serving().with_context(in_dir)?;
         let listener = TcpListener::bind(settings.listen).await;
         let listener =
             listener.with_context(|| format!("cannot listen on {} (listen)", settings.listen))?;
+        let nacos = match nacos {
+            Some(nacos) => {
+                Some((nacos, Registration::new(&settings.nacos, listener.local_addr()?)?))
+            }
+            None => None,
+        };
 
+        let rabbitmq = RabbitMq::new(&settings.broker, dir.node().with_context(in_dir)?)?;
+        let broker = Arc::new(Broker::new(rabbitmq));
         let db = Arc::new(open_database_in(&dir, &settings, broker.clone()).await?);
+        let mut background = JoinSet::new();
+        background.spawn(db.lock_for_serving().await?);
+        if let Some(gap) = db.durability_gap().await? {
+            tracing::warn!("{gap}");
+        }
+
         let instance = db.read().instance().await?;
         let spool = Spool::open(dir.spool()).with_context(in_dir)?;
-        let root = settings.store.dir.clone().unwrap_or_else(|| dir.objects());
         let cache = Cache::open(dir.cache(), settings.cache.size.0).with_context(in_dir)?;
-        let store = Arc::new(LocalStore::new(root.clone()));
-        let live = tokio::sync::watch::channel(settings.clone()).1;
+        let (store, store_setting) = match (object_store(&settings), &settings.s3.bucket) {
+            (bucket, Some(_)) => {
+                (Arc::new(CachedStore::new(bucket, cache.clone())) as _, "s3.bucket")
+            }
+            (directory, None) => (directory, "store.dir"),
+        };
+        let elastic = Elastic::new(&settings.elasticsearch, instance.id)?.map(Arc::new);
+        let search = Search::new(db.clone(), elastic.clone());
         let drive = Drive::new(Parts {
             settings: live,
             db: db.clone(),
@@ -76,45 +112,71 @@ impl App {
             spool,
             cache,
             store,
+            search,
         });
-        if let Ok(Some(why)) = drive.wrong_store().await {
-            anyhow::bail!("cannot use the object store {} (store.dir): {why}", root.display());
+        match timeout(STORE_WAIT, drive.wrong_store()).await {
+            Ok(Ok(None)) => {}
+            Ok(Ok(Some(why))) => bail!("cannot use the object store ({store_setting}): {why}"),
+            Ok(Err(error)) => tracing::warn!(%error, "starting without the object store"),
+            Err(_) => tracing::warn!("starting without the object store, which does not answer"),
         }
         drive.recover().await?;
-        Ok(Self { settings, db, broker, drive, listener, _lock: lock })
+
+        let delivering = broker.clone();
+        background.spawn(async move { delivering.run().await });
+        background.spawn(worker::nightly::run(drive.clone(), settings.nightly.clone()));
+        if let Some(elastic) = elastic {
+            background.spawn(worker::indexer::run(elastic, db.clone(), broker.clone()));
+        }
+        Ok(Self { db, broker, drive, listener, nacos, background, _lock: lock })
     }
 
     pub fn address(&self) -> Result<SocketAddr> {
         Ok(self.listener.local_addr()?)
     }
 
-    /// Serves until `stopping`. What the grace period cuts off is picked up by the next start.
-    pub async fn run(self, stopping: CancellationToken) {
-        let Self { settings, db, broker, drive, listener, _lock } = self;
-        let nightly = worker::nightly::run(drive.clone(), settings.nightly.clone());
-        tokio::spawn(stopping.clone().run_until_cancelled_owned(nightly));
+    /// Serves until `asked_to_stop`. What the grace period cuts off is picked up by the next start.
+    pub async fn run(self, asked_to_stop: CancellationToken) {
+        let Self { db, broker, drive, listener, nacos, mut background, _lock } = self;
+        let (settings, stopping) = (drive.settings(), CancellationToken::new());
         let jobs =
             worker::jobs::run(drive.clone(), broker, settings.jobs.clone(), stopping.clone());
         let jobs = tokio::spawn(jobs);
+        let service = http::Service {
+            api: Api::new(drive.clone()),
+            drive,
+            nacos: nacos.as_ref().map(|(client, _)| client.clone()),
+            stopping: stopping.clone(),
+            tasks: TaskTracker::new(),
+        };
+        let serving = tokio::spawn(http::serve(listener, Arc::new(service)));
 
-        let api = Api::new(drive.clone());
-        let service =
-            http::Service { drive, api, stopping: stopping.clone(), tasks: TaskTracker::new() };
+        // Out of the registry first, so that clients are no longer sent here.
+        stay_registered(nacos, &asked_to_stop).await;
+        tracing::info!("stopping");
+        stopping.cancel();
         let finish = async {
-            http::serve(listener, Arc::new(service), &settings).await;
-            let _ = jobs.await;
+            let _ = tokio::join!(serving, jobs);
+            background.shutdown().await;
             if let Err(error) = db.close().await {
                 tracing::warn!(%error, "cannot close the database");
             }
         };
-        let deadline = async {
-            stopping.cancelled().await;
-            tracing::info!("stopping");
-            tokio::time::sleep(GRACE).await;
-        };
-        tokio::select! {
-            () = finish => tracing::info!("stopped"),
-            () = deadline => tracing::warn!("stopped with work still in progress"),
+        match timeout(GRACE, finish).await {
+            Ok(()) => tracing::info!("stopped"),
+            Err(_) => tracing::warn!("stopped with work still in progress"),
         }
+    }
+}
+
+async fn stay_registered(
+    nacos: Option<(Arc<NacosClient>, Registration)>,
+    until: &CancellationToken,
+) {
+    let Some((client, registration)) = nacos else { return until.cancelled().await };
+    until.run_until_cancelled(client.register(&registration)).await;
+    until.cancelled().await;
+    if let Err(error) = client.deregister(registration).await {
+        tracing::warn!(%error, "cannot deregister from Nacos");
     }
 }

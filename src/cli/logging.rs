@@ -5,15 +5,54 @@ use tracing_appender::{
     non_blocking::{NonBlockingBuilder, WorkerGuard},
     rolling::{RollingFileAppender, Rotation},
 };
-use tracing_subscriber::{Layer, Registry, filter::Targets, fmt, prelude::*};
+use tracing_subscriber::{
+    Layer, Registry,
+    filter::{LevelFilter, Targets},
+    fmt,
+    prelude::*,
+    reload,
+};
 
 use crate::config::{Log, LogFormat};
 
 /// Libraries that say a lot at levels where Satchel says little. `log.level` can override these.
-const QUIET: &str = "sqlx=error,sea_orm=warn,sea_orm_migration=warn";
+const QUIET: [&str; 3] = ["sqlx", "sea_orm", "sea_orm_migration"];
+/// These write credentials or whole settings into their logs, so no setting turns them on. What
+/// goes wrong in them, Satchel reports itself.
+const SILENCED: [&str; 9] = [
+    "nacos_sdk",
+    "lapin",
+    "amq_protocol",
+    "aws_",
+    "h2",
+    "hyper",
+    "reqwest",
+    "tonic",
+    "tungstenite",
+];
 
-/// Logs to standard error, and to daily files if asked. Dropping the result flushes them.
-pub fn start(settings: &Log) -> Result<Vec<WorkerGuard>> {
+fn filter(settings: &Log) -> Targets {
+    let given: Targets = settings.level.to_string().parse().unwrap_or_default();
+    let allowed =
+        given.iter().filter(|(target, _)| !SILENCED.iter().any(|it| target.starts_with(it)));
+    Targets::new()
+        .with_default(given.default_level().unwrap_or(LevelFilter::INFO))
+        .with_targets(QUIET.map(|target| (target, LevelFilter::ERROR)))
+        .with_targets(SILENCED.map(|target| (target, LevelFilter::OFF)))
+        .with_targets(allowed.map(|(target, level)| (target.to_owned(), level)))
+}
+
+/// Changes what is logged, while the server runs.
+pub struct LogLevel(reload::Handle<Targets, Registry>);
+
+impl LogLevel {
+    pub fn set(&self, settings: &Log) {
+        let _ = self.0.reload(filter(settings));
+    }
+}
+
+/// Logs to standard error, and to daily files if asked. Dropping the guards flushes them.
+pub fn start(settings: &Log) -> Result<(LogLevel, Vec<WorkerGuard>)> {
     let mut outputs = vec![output(settings.format, stderr(), stderr().is_terminal())];
     if let Some(dir) = &settings.dir {
         let context = || format!("cannot write logs to {} (log.dir)", dir.display());
@@ -27,10 +66,11 @@ pub fn start(settings: &Log) -> Result<Vec<WorkerGuard>> {
             .with_context(context)?;
         outputs.push(output(settings.format, files, false));
     }
-    let filter: Targets = format!("{QUIET},{}", settings.level).parse().context("log.level")?;
+    let (filter, handle) = reload::Layer::new(filter(settings));
     let (layers, guards): (Vec<_>, _) = outputs.into_iter().unzip();
-    tracing_subscriber::registry().with(layers).with(filter).init();
-    Ok(guards)
+    let subscriber = tracing_subscriber::registry().with(filter.and_then(layers));
+    tracing::subscriber::set_global_default(subscriber)?;
+    Ok((LogLevel(handle), guards))
 }
 
 /// Written by a thread of its own, so that a slow terminal or disk holds up no request.

@@ -1,8 +1,10 @@
 //! The commands.
 
+mod check;
 mod logging;
 mod org;
 mod serve;
+mod settings;
 
 use std::{
     io::{Write, stdout},
@@ -10,14 +12,15 @@ use std::{
     time::Duration,
 };
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use clap::{Parser, Subcommand};
 
-use crate::{config, graphql};
+use self::settings::Loaded;
+use crate::{app, config, graphql};
 
 /// A file drive for organizations, served as a GraphQL API.
 ///
-/// Settings come from satchel.toml, then SATCHEL_* variables, then these flags.
+/// Settings come from satchel.toml, then Nacos, then SATCHEL_* variables, then these flags.
 #[derive(Parser)]
 #[command(version)]
 struct Cli {
@@ -44,6 +47,14 @@ enum Command {
     /// Manage organizations and their API keys
     #[command(subcommand)]
     Org(org::Command),
+    /// Test the set-up
+    Check {
+        /// Try the database, the object store and every other back end that is set up
+        #[arg(long, required = true)]
+        services: bool,
+    },
+    /// Have the server build its Elasticsearch index again, while the old one keeps answering
+    Reindex,
     /// Print the settings in force, with secrets masked
     Config,
     /// Print the GraphQL schema
@@ -59,17 +70,27 @@ pub fn run() -> Result<()> {
     let Cli { command, config, listen, data_dir, mut set } = Cli::parse();
     set.extend(listen.map(|value| ("listen".to_owned(), value)));
     set.extend(data_dir.map(|value| ("data_dir".to_owned(), value)));
-    let settings = || config::load(config.as_deref(), &set);
-    match command.unwrap_or(Command::Serve) {
-        Command::Serve => {
-            let settings = settings()?;
-            let _flush_at_exit = logging::start(&settings.log)?;
-            block_on(serve::run(settings))
+    let load = || Loaded::new(config.as_deref(), &set);
+    let settings = async || load().await.map(|loaded| loaded.resolved.settings);
+    block_on(async {
+        match command.unwrap_or(Command::Serve) {
+            Command::Serve => serve::run(load().await?).await,
+            Command::Org(command) => org::run(command, &settings().await?).await,
+            Command::Check { services: _ } => check::services(&load().await?).await,
+            Command::Reindex => reindex(&settings().await?).await,
+            Command::Config => Ok(write!(stdout(), "{}", config::describe(&settings().await?)?)?),
+            Command::Schema => Ok(write!(stdout(), "{}", graphql::sdl())?),
         }
-        Command::Org(command) => block_on(org::run(command, &settings()?)),
-        Command::Config => Ok(write!(stdout(), "{}", config::describe(&settings()?)?)?),
-        Command::Schema => Ok(write!(stdout(), "{}", graphql::sdl())?),
-    }
+    })
+}
+
+async fn reindex(settings: &config::Settings) -> Result<()> {
+    ensure!(settings.elasticsearch.url.is_some(), "`elasticsearch.url` is not set");
+    app::open_database(settings).await?.ask_for_new_index().await?;
+    Ok(writeln!(
+        stdout(),
+        "The server will build a new index and switch to it; its log says when."
+    )?)
 }
 
 fn block_on(command: impl Future<Output = Result<()>>) -> Result<()> {

@@ -1,24 +1,30 @@
 use std::{
     io::{Write, stdout},
     net::{Ipv4Addr, SocketAddr},
+    sync::Arc,
 };
 
 use anyhow::Result;
+use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
-use crate::{app::App, config::Settings, drive::accounts};
+use super::{logging, settings::Loaded};
+use crate::{app::App, drive::accounts};
 
-pub async fn run(settings: Settings) -> Result<()> {
+pub async fn run(loaded: Loaded) -> Result<()> {
+    let settings = Arc::new(loaded.resolved.settings.clone());
+    let (level, _flush_at_exit) = logging::start(&settings.log)?;
     let stopping = stop_on_signal()?;
     allow_many_open_files();
-    let embedded = settings.database.url.as_ref().is_none_or(|url| url.is_sqlite());
-    let public_url = settings.public_url.as_ref().map(ToString::to_string);
+    let (live, nacos) = (watch::Sender::new(settings.clone()), loaded.nacos.clone());
+    let app = App::start(live.subscribe(), nacos).await?;
+    tokio::spawn(loaded.follow(live, level));
 
-    let app = App::start(settings).await?;
     let address = app.address()?;
     // Only now that nothing else can fail, because the key is shown just once.
-    if embedded && accounts::list(&app.db).await?.is_empty() {
+    if settings.database.is_embedded() && accounts::list(&app.db).await?.is_empty() {
         let (_, key) = accounts::create(&app.db, "My organization", None).await?;
+        let public_url = settings.public_url.as_ref().map(ToString::to_string);
         let base = public_url.unwrap_or_else(|| format!("http://{}", reachable(address)));
         writeln!(stdout(), "{}", welcome(&base, &key))?;
     }

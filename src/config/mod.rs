@@ -1,8 +1,14 @@
-//! Typed settings: defaults < `satchel.toml` < environment < flags.
+//! Typed settings: defaults < `satchel.toml` < Nacos < environment < flags.
 
-mod load;
+mod addresses;
+mod backends;
+mod document;
+mod nacos;
 mod settings;
+mod sources;
 mod values;
 
-pub use load::{describe, load};
+pub use backends::*;
+pub use nacos::{NacosClient, Registration};
 pub use settings::*;
+pub use sources::{Resolved, Sources, describe};

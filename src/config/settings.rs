@@ -2,7 +2,11 @@ use std::{net::SocketAddr, num::NonZeroUsize, path::PathBuf, time::Duration};
 
 use serde::{Deserialize, Serialize};
 
-use super::values::{DatabaseUrl, LogFilter, Origin, PublicUrl, Schedule, Size, list};
+use super::{
+    Broker, Database, Elasticsearch, Nacos, S3, Search, Store,
+    values::{LogFilter, Origin, PublicUrl, Schedule, Size, list},
+};
+use crate::model::Engine;
 
 #[derive(Clone, Debug, Deserialize, Serialize)]
 #[serde(default)]
@@ -12,7 +16,12 @@ pub struct Settings {
     pub public_url: Option<PublicUrl>,
     pub cors: Cors,
     pub database: Database,
+    pub broker: Broker,
     pub store: Store,
+    pub s3: S3,
+    pub elasticsearch: Elasticsearch,
+    pub search: Search,
+    pub nacos: Nacos,
     pub cache: Cache,
     pub log: Log,
     pub trash: Trash,
@@ -29,7 +38,12 @@ impl Default for Settings {
             public_url: None,
             cors: Cors::default(),
             database: Database::default(),
+            broker: Broker::default(),
             store: Store::default(),
+            s3: S3::default(),
+            elasticsearch: Elasticsearch::default(),
+            search: Search::default(),
+            nacos: Nacos::default(),
             cache: Cache::default(),
             log: Log::default(),
             trash: Trash::default(),
@@ -40,25 +54,21 @@ impl Default for Settings {
     }
 }
 
+impl Settings {
+    /// The engine for a query that names none.
+    pub fn default_engine(&self) -> Engine {
+        match self.elasticsearch.url {
+            Some(_) => self.search.engine.unwrap_or(Engine::Elasticsearch),
+            None => Engine::Builtin,
+        }
+    }
+}
+
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
 #[serde(default)]
 pub struct Cors {
     #[serde(deserialize_with = "list")]
     pub origins: Vec<Origin>,
-}
-
-#[derive(Clone, Debug, Default, Deserialize, Serialize)]
-#[serde(default)]
-pub struct Database {
-    /// Without it, SQLite in the data directory.
-    pub url: Option<DatabaseUrl>,
-}
-
-#[derive(Clone, Debug, Default, Deserialize, Serialize)]
-#[serde(default)]
-pub struct Store {
-    /// Without it, `objects` in the data directory.
-    pub dir: Option<PathBuf>,
 }
 
 #[derive(Clone, Debug, Deserialize, Serialize)]

@@ -3,19 +3,20 @@
 use std::{fmt, str::FromStr};
 
 use bytesize::ByteSize;
-use serde::{Deserialize, Deserializer, Serialize, de::Error as _};
+use serde::{Deserialize, Deserializer, de::Error as _};
 use url::Url;
 
 /// Reads a type from text with `FromStr` and writes it with `Display`.
 macro_rules! textual {
     ($($name:ident),*) => {$(
-        impl<'de> Deserialize<'de> for $name {
-            fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
-                String::deserialize(from)?.trim().parse().map_err(D::Error::custom)
+        impl<'de> serde::Deserialize<'de> for $name {
+            fn deserialize<D: serde::Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+                let text: String = serde::Deserialize::deserialize(from)?;
+                text.trim().parse().map_err(serde::de::Error::custom)
             }
         }
 
-        impl Serialize for $name {
+        impl serde::Serialize for $name {
             fn serialize<S: serde::Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
                 to.collect_str(self)
             }
@@ -23,7 +24,9 @@ macro_rules! textual {
     )*};
 }
 
-textual!(Size, PublicUrl, Origin, DatabaseUrl, LogFilter, Schedule);
+pub(super) use textual;
+
+textual!(Size, PublicUrl, Origin, LogFilter, Schedule);
 
 /// A number of bytes, such as `100 GiB`.
 #[derive(Clone, Copy, Debug)]
@@ -90,53 +93,6 @@ impl FromStr for Origin {
 impl fmt::Display for Origin {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.0)
-    }
-}
-
-/// Never shows its password.
-#[derive(Clone)]
-pub struct DatabaseUrl(Url);
-
-impl DatabaseUrl {
-    pub fn reveal(&self) -> &str {
-        self.0.as_str()
-    }
-
-    pub fn is_sqlite(&self) -> bool {
-        self.0.scheme() == "sqlite"
-    }
-}
-
-impl FromStr for DatabaseUrl {
-    type Err = &'static str;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        Url::parse(text)
-            .ok()
-            .filter(|url| matches!(url.scheme(), "mysql" | "sqlite"))
-            // These mean that a password with a bare /, ? or # was read as something else.
-            .filter(|url| url.fragment().is_none())
-            .filter(|url| {
-                url.scheme() == "sqlite" || !url[url::Position::BeforePath..].contains('@')
-            })
-            .map(Self)
-            .ok_or("expected sqlite:PATH or mysql://USER:PASSWORD@HOST/NAME (percent-encoded)")
-    }
-}
-
-impl fmt::Display for DatabaseUrl {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut url = self.0.clone();
-        if url.password().is_some() {
-            url.set_password(Some("********")).map_err(|()| fmt::Error)?;
-        }
-        url.fmt(f)
-    }
-}
-
-impl fmt::Debug for DatabaseUrl {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        fmt::Display::fmt(self, f)
     }
 }
 

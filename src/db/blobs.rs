@@ -171,7 +171,12 @@ impl Tx<'_> {
             });
         }
         self.insert::<blob::Entity>(rows).await?;
-        self.insert::<spooled_content::Entity>(small).await
+        // Few at a time: MariaDB takes 16 MiB in one statement unless it is told otherwise.
+        while !small.is_empty() {
+            self.insert::<spooled_content::Entity>(small.drain(..small.len().min(64)).collect())
+                .await?;
+        }
+        Ok(())
     }
 
     pub async fn delete_blobs(&mut self, blobs: &[Blob]) -> Result<()> {

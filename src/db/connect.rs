@@ -7,8 +7,7 @@ use sea_orm::{
     SqliteTransactionMode, TransactionOptions, TransactionTrait,
 };
 use sqlx::{
-    ConnectOptions, Connection, Executor,
-    mysql::{MySqlConnectOptions, MySqlPoolOptions},
+    Connection,
     sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, SqliteSynchronous},
 };
 
@@ -26,12 +25,15 @@ pub async fn connect(
 ) -> Result<(DatabaseConnection, DatabaseConnection)> {
     let pools = match &settings.url {
         None => sqlite(SqliteConnectOptions::new().filename(embedded)).await,
-        Some(url) if url.is_sqlite() => {
-            sqlite(url.reveal().parse().map_err(Error::internal)?).await
+        Some(url) if settings.is_embedded() => {
+            sqlite(url.reveal().as_str().parse().map_err(Error::internal)?).await
         }
-        Some(url) => mysql(url.reveal().parse().map_err(Error::internal)?).await,
+        Some(url) => {
+            super::mysql::connect(url.reveal().as_str().parse().map_err(Error::internal)?).await
+        }
     };
-    pools.map_err(Error::internal)
+    // The text of an sqlx error already holds its cause.
+    pools.map_err(|error| Error::internal(anyhow::anyhow!("{error}")))
 }
 
 async fn sqlite(
@@ -64,25 +66,6 @@ async fn sqlite(
     Ok((readers.into(), writes.into()))
 }
 
-async fn mysql(
-    options: MySqlConnectOptions,
-) -> sqlx::Result<(DatabaseConnection, DatabaseConnection)> {
-    // A pool would keep trying, and then report only that it had run out of time.
-    options.connect().await?.close().await?;
-    let pool = |size| {
-        MySqlPoolOptions::new()
-            .max_connections(size)
-            .acquire_timeout(WAIT)
-            .after_connect(|connection, _| {
-                // A read under an organization's lock must see all that was committed before it.
-                let level = "SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED";
-                Box::pin(async move { connection.execute(level).await.map(drop) })
-            })
-            .connect_lazy_with(options.clone())
-    };
-    Ok((pool(16).into(), pool(2).into()))
-}
-
 /// SQLite has no row locks, so there a transaction takes the one write lock as it begins.
 pub async fn begin(writes: &DatabaseConnection) -> Result<DatabaseTransaction> {
     let sqlite_transaction_mode = Some(SqliteTransactionMode::Immediate);
@@ -97,17 +80,28 @@ pub async fn checkpoint(writes: &DatabaseConnection) -> Result<()> {
     Ok(())
 }
 
+/// A transaction that MySQL rolled back to end a deadlock. It can simply be run again.
+#[derive(Debug, thiserror::Error)]
+#[error("database: deadlock")]
+pub struct Deadlock;
+
 impl From<DbErr> for Error {
     fn from(error: DbErr) -> Self {
-        const SQLITE_FULL: &str = "13";
-        const SQLITE_IOERR_SHMSIZE: &str = "4874";
-        if let DbErr::Exec(RuntimeErr::SqlxError(cause))
-        | DbErr::Query(RuntimeErr::SqlxError(cause)) = &error
-            && let Some(code) = cause.as_database_error().and_then(|cause| cause.code())
-            && matches!(&*code, SQLITE_FULL | SQLITE_IOERR_SHMSIZE)
-        {
-            return Self::DiskFull;
+        let away = || Self::Unavailable("The database is not available (database.url).".into());
+        let cause = match &error {
+            DbErr::ConnectionAcquire(_) => return away(),
+            DbErr::Conn(RuntimeErr::SqlxError(cause))
+            | DbErr::Exec(RuntimeErr::SqlxError(cause))
+            | DbErr::Query(RuntimeErr::SqlxError(cause)) => Some(&**cause),
+            _ => None,
+        };
+        // SQLite's result codes, and MySQL's SQLSTATEs.
+        match cause.and_then(|cause| cause.as_database_error()?.code()).as_deref() {
+            Some("13" | "4874") => Self::DiskFull,
+            Some("40001") => Self::internal(Deadlock),
+            Some("08S01") => away(),
+            _ if matches!(cause, Some(sqlx::Error::Io(_))) => away(),
+            _ => Self::internal(anyhow::anyhow!("database: {error}")),
         }
-        Self::internal(anyhow::anyhow!("database: {error}"))
     }
 }

@@ -25,6 +25,7 @@ macro_rules! entity {
 entity!(instance, "instance", { one: i32 }, {
     pub id: model::DatabaseId,
     pub link_secret: Vec<u8>,
+    pub index_generation: i32,
 });
 
 entity!(organization, "organizations", { id: model::OrganizationId }, {

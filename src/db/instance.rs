@@ -1,20 +1,30 @@
 //! The one row that describes the database itself.
 
-use sea_orm::{DatabaseConnection, EntityTrait, IntoActiveModel};
+use sea_orm::{
+    DatabaseConnection, EntityTrait, IntoActiveModel,
+    sea_query::{Expr, ExprTrait},
+};
 
-use super::{Sql, entities::instance};
+use super::{Db, Sql, entities::instance};
 use crate::model::{DatabaseId, Error, Result};
 
 pub struct Instance {
     pub id: DatabaseId,
     /// Signs download links.
     pub link_secret: Vec<u8>,
+    /// Goes up when an operator asks for the search index to be built again.
+    pub index_generation: i32,
 }
 
 pub(super) async fn create_once(writes: &DatabaseConnection) -> Result<()> {
     if instance::Entity::find().one(writes).await?.is_none() {
         let link_secret = rand::random::<[u8; 32]>().to_vec();
-        let row = instance::Model { one: 1, id: DatabaseId::generate(), link_secret };
+        let row = instance::Model {
+            one: 1,
+            id: DatabaseId::generate(),
+            link_secret,
+            index_generation: 1,
+        };
         instance::Entity::insert(row.into_active_model()).exec_without_returning(writes).await?;
     }
     Ok(())
@@ -24,6 +34,16 @@ impl Sql<'_> {
     pub async fn instance(&self) -> Result<Instance> {
         let row = instance::Entity::find().one(&self.0).await?;
         let row = row.ok_or_else(|| Error::internal(anyhow::anyhow!("no instance row")))?;
-        Ok(Instance { id: row.id, link_secret: row.link_secret })
+        let instance::Model { id, link_secret, index_generation, .. } = row;
+        Ok(Instance { id, link_secret, index_generation })
+    }
+}
+
+impl Db {
+    pub async fn ask_for_new_index(&self) -> Result<()> {
+        let generation = instance::Column::IndexGeneration;
+        let update =
+            instance::Entity::update_many().col_expr(generation, Expr::col(generation).add(1));
+        Ok(update.exec(&self.writes).await.map(drop)?)
     }
 }

@@ -26,12 +26,6 @@ impl Sql<'_> {
         Ok(next.all(&self.0).await?.into_iter().map(Into::into).collect())
     }
 
-    /// The object keys that workers hold a lease on.
-    pub async fn leased_keys(&self) -> Result<Vec<String>> {
-        let leased = job::Entity::find().filter(Column::Lease.is_not_null()).all(&self.0).await?;
-        Ok(leased.into_iter().filter_map(|job| job.object_key).collect())
-    }
-
     pub async fn jobs(&self, ids: &[JobId]) -> Result<Vec<Job>> {
         let mut jobs = Vec::new();
         for ids in ids.chunks(CHUNK) {
@@ -43,7 +37,7 @@ impl Sql<'_> {
 }
 
 impl Db {
-    /// For a server that is starting, and so knows that the leases' holder is dead.
+    /// For the server alone, when it knows that it is working on none.
     pub async fn break_leases(&self) -> Result<()> {
         job::Entity::update_many()
             .filter(Column::Lease.is_not_null())
@@ -57,7 +51,6 @@ impl Db {
 
 impl Tx<'_> {
     pub async fn enqueue(&mut self, tasks: Vec<Task>, run_at: Timestamp) -> Result<()> {
-        self.effects.jobs_due |= !tasks.is_empty();
         let row = |task: Task| {
             let size = task.size() as i64;
             let (blob_id, object_key, spool_file) = match task {
@@ -76,7 +69,9 @@ impl Tx<'_> {
                 failures: 0,
             }
         };
-        self.insert::<job::Entity>(tasks.into_iter().map(row).collect()).await
+        let rows: Vec<_> = tasks.into_iter().map(row).collect();
+        self.effects.new_jobs.extend(rows.iter().map(|row| row.id));
+        self.insert::<job::Entity>(rows).await
     }
 
     /// Sets when the jobs are next due, and who holds them until then.

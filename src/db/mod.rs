@@ -11,6 +11,7 @@ mod jobs;
 mod listing;
 #[path = "../../migrations/mod.rs"]
 mod migrations;
+mod mysql;
 mod receipts;
 mod selections;
 mod tx;

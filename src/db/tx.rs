@@ -1,7 +1,7 @@
 use sea_orm::{ActiveModelTrait, DatabaseTransaction, EntityTrait, IntoActiveModel, QuerySelect};
 
 use super::{CHUNK, Sql, entities::organization};
-use crate::model::{Error, Event, Organization, OrganizationId, Result, Timestamp};
+use crate::model::{Error, Event, JobId, Organization, OrganizationId, Result, Timestamp};
 
 /// One organization's part of a transaction. It holds the lock on that organization's row, which
 /// guards its event numbers, its totals, and attaching to a blob against collecting it.
@@ -18,7 +18,7 @@ pub struct Tx<'a> {
 /// What is to follow a commit.
 #[derive(Default)]
 pub(super) struct Effects {
-    pub jobs_due: bool,
+    pub new_jobs: Vec<JobId>,
     pub log_moved: bool,
     pub unless_rolled_back: Vec<Box<dyn FnOnce() + Send + Sync>>,
 }

@@ -184,7 +184,25 @@ fn answer(batch: Batch, result: &Result<()>) {
     batch.into_values().flatten().for_each(|group| group.answer(result));
 }
 
+/// Runs the transaction again, a few times, if it loses a deadlock.
 async fn commit(
+    writes: &DatabaseConnection,
+    broker: &Broker,
+    batch: &mut Batch,
+) -> Result<(), Failure> {
+    for pause in [1, 10, 100, 1000] {
+        match commit_once(writes, broker, batch).await {
+            Err(Failure::RolledBack(Error::Internal(cause))) if cause.is::<connect::Deadlock>() => {
+                tracing::info!("retrying after a deadlock");
+                tokio::time::sleep(std::time::Duration::from_millis(pause)).await;
+            }
+            result => return result,
+        }
+    }
+    commit_once(writes, broker, batch).await
+}
+
+async fn commit_once(
     writes: &DatabaseConnection,
     broker: &Broker,
     batch: &mut Batch,
@@ -209,8 +227,8 @@ async fn commit(
         if effects.log_moved {
             broker.announce_events(organization);
         }
-        if effects.jobs_due {
-            broker.announce_jobs();
+        if !effects.new_jobs.is_empty() {
+            broker.announce_jobs(effects.new_jobs);
         }
     }
     result.map_err(Failure::Final)

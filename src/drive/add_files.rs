@@ -10,7 +10,7 @@ use crate::{
     db::{Mergeable, Receipt, Tx},
     model::{
         Blob, BlobId, ErrorCode, Event, EventKind, File, FileId, FileName, Readable, Result,
-        Sha256, Spooled, Status, Task, Verdict,
+        Sha256, Spooled, Status, Task, Verdict, object_key,
     },
     storage::{Received, ReceivedBytes, Spool},
 };
@@ -183,17 +183,7 @@ impl Plan {
         let kept = received.clone();
         tx.unless_rolled_back(move || kept.keep());
 
-        let blob = Blob {
-            id,
-            sha256: digest.sha256,
-            size: digest.size,
-            crc32: digest.crc32,
-            object_key,
-            status: Status::Queued,
-            failure: None,
-            revision,
-            spooled: Some(spooled),
-        };
+        let blob = Blob { revision, ..Blob::queued(id, object_key, digest, Some(spooled)) };
         let block_sums = digest.block_sums.clone();
         self.new_blobs.push(Readable { blob: blob.clone(), block_sums, bytes });
         self.held.insert(blob.sha256, blob.clone());
@@ -224,16 +214,4 @@ async fn has_good_copy(blob: &Blob, spool: &Spool) -> bool {
         Some(Spooled::InDatabase) => true,
         Some(Spooled::InFile(id)) => spool.holds(id, blob.size).await,
     }
-}
-
-/// Ends in the blob's id, so that a late delete cannot hit the same content uploaded again.
-fn object_key(path: &str, name: &FileName, blob: BlobId) -> String {
-    let extension = name.extension();
-    let plain =
-        (1..=16).contains(&extension.len()) && extension.chars().all(|c| c.is_ascii_alphanumeric());
-    format!("{path}/{}/{blob}", if plain { &extension } else { "other" })
-}
-
-pub fn blob_of_key(object_key: &str) -> Option<BlobId> {
-    object_key.rsplit('/').next()?.parse().ok()
 }

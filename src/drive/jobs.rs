@@ -9,6 +9,7 @@ use futures::future::try_join_all;
 
 use super::Drive;
 use crate::{
+    broker::DeadLetter,
     db::{Change, Tx},
     model::{
         BlobId, Job, JobId, LeaseId, OrganizationId, Result, SpoolId, Status, Task, Timestamp,
@@ -64,6 +65,11 @@ impl Drive {
         Ok(Leased::Jobs(Lease { id, jobs: jobs.concat(), full }))
     }
 
+    /// For when no lease is being worked on, so that any that the database still has is dead.
+    pub async fn break_leases(&self) -> Result<()> {
+        self.db.break_leases().await
+    }
+
     pub async fn renew(&self, lease: &Lease) -> Result<()> {
         let held = lease.jobs.iter().map(|job| (job.organization, job.id));
         self.write_each(held, |jobs| Renew { lease: lease.id, jobs }).await.map(drop)
@@ -89,9 +95,12 @@ impl Drive {
         }
         let retry_delay = self.settings().jobs.retry_delay;
         let done = done.into_iter().map(|done| (done.0.organization, done));
-        let released = self.write_each(done, |done| Settle { lease: lease.id, done, retry_delay });
+        let settled = self.write_each(done, |done| Settle { lease: lease.id, done, retry_delay });
         // Only now, with the store's copy confirmed and that committed.
-        self.spool.remove(released.await?.concat()).await;
+        for Settled { released, dead } in settled.await? {
+            self.spool.remove(released).await;
+            dead.into_iter().for_each(|letter| self.broker.bury(letter));
+        }
         outage
     }
 
@@ -162,20 +171,25 @@ struct Settle {
     retry_delay: Duration,
 }
 
-impl Change for Settle {
+struct Settled {
     /// The spool files that are no longer needed.
-    type Outcome = Vec<SpoolId>;
+    released: Vec<SpoolId>,
+    dead: Vec<DeadLetter>,
+}
 
-    async fn apply(&self, tx: &mut Tx<'_>) -> Result<Vec<SpoolId>> {
+impl Change for Settle {
+    type Outcome = Settled;
+
+    async fn apply(&self, tx: &mut Tx<'_>) -> Result<Settled> {
         let ids: Vec<_> = self.done.iter().map(|(job, _)| job.id).collect();
         let held: HashSet<_> = held(self.lease, &ids, tx).await?.into_iter().collect();
-        let (mut finished, mut postponed) = (Vec::new(), Vec::new());
+        let (mut finished, mut postponed, mut dead) = (Vec::new(), Vec::new(), Vec::new());
         for (job, outcome) in &self.done {
             match outcome {
                 _ if !held.contains(&job.id) => undo_if_purged(job, tx).await?,
                 Ok(()) => finished.push(job),
                 Err(Fault::Outage(_)) => postponed.push(job.id),
-                Err(Fault::Content(why)) => self.count_failure(job, why, tx).await?,
+                Err(Fault::Content(why)) => dead.extend(self.count_failure(job, why, tx).await?),
             }
         }
         tx.schedule(&postponed, tx.now + self.retry_delay, None).await?;
@@ -184,12 +198,17 @@ impl Change for Settle {
         let mut blobs = tx.read().blobs(&blobs_of(finished)).await?;
         let released = blobs.iter().filter_map(|blob| blob.spool_file()).collect();
         tx.set_status(&mut blobs, Status::Stored, None).await?;
-        Ok(released)
+        Ok(Settled { released, dead })
     }
 }
 
 impl Settle {
-    async fn count_failure(&self, job: &Job, why: &str, tx: &mut Tx<'_>) -> Result<()> {
+    async fn count_failure(
+        &self,
+        job: &Job,
+        why: &str,
+        tx: &mut Tx<'_>,
+    ) -> Result<Option<DeadLetter>> {
         let failures = job.failures + 1;
         let status = if failures < TRIES {
             tx.set_failures(job.id, failures).await?;
@@ -199,7 +218,15 @@ impl Settle {
             tx.delete_jobs(&[job.id]).await?;
             Status::Failed
         };
-        tx.set_status(&mut tx.read().blobs(&blobs_of([job])).await?, status, Some(why)).await
+        let mut blobs = tx.read().blobs(&blobs_of([job])).await?;
+        tx.set_status(&mut blobs, status, Some(why)).await?;
+        Ok(blobs.pop().filter(|_| status == Status::Failed).map(|blob| DeadLetter {
+            job: job.id,
+            organization: job.organization,
+            object_key: blob.object_key,
+            tries: failures,
+            failure: why.to_owned(),
+        }))
     }
 }
 

@@ -2,8 +2,8 @@
 
 use super::Drive;
 use crate::model::{
-    Caller, ErrorCode, EventCursor, File, Filter, Order, Organization, OrganizationId, Position,
-    Result, Scan, Verdict,
+    Caller, Engine, ErrorCode, EventCursor, File, Filter, Order, Organization, OrganizationId,
+    Position, Result, Scan, Verdict,
 };
 
 #[derive(Default)]
@@ -34,6 +34,7 @@ pub struct Page {
     pub has_previous: bool,
     pub total: Option<u64>,
     pub event_cursor: Option<EventCursor>,
+    pub engine: Engine,
 }
 
 impl PageRequest {
@@ -72,6 +73,7 @@ impl PageRequest {
 struct Run {
     rows: Vec<(Position, Option<File>)>,
     total: Option<u64>,
+    engine: Engine,
 }
 
 impl Drive {
@@ -106,7 +108,7 @@ impl Drive {
 
         let limit = scan.limit;
         scan.limit += 1;
-        let Run { mut rows, total } = run(&scan, wanted.total).await?;
+        let Run { mut rows, total, engine } = run(&scan, wanted.total).await?;
         let more_ahead = rows.len() > limit;
         rows.truncate(limit);
 
@@ -128,6 +130,7 @@ impl Drive {
             has_next: if backwards { more_behind } else { more_ahead },
             has_previous: if backwards { more_ahead } else { more_behind },
             total,
+            engine,
             event_cursor: organization.as_ref().map(EventCursor::head_of),
         })
     }
@@ -146,9 +149,14 @@ impl Drive {
             let total = organization
                 .map(|it| if filter.trashed { it.trashed_files } else { it.live_files });
             let rows = rows.into_iter().map(|(position, file)| (position, Some(file))).collect();
-            return Ok(Run { rows, total: total.map(|total| total as u64) });
+            return Ok(Run {
+                rows,
+                total: total.map(|total| total as u64),
+                engine: Engine::Builtin,
+            });
         };
-        let hits = self.search.scan(organization, filter, scan, count).await?;
+        let engine = filter.engine.unwrap_or_else(|| self.settings().default_engine());
+        let hits = self.search.scan(engine, organization, filter, scan, count).await?;
         let mut files =
             sql.files(id, &Vec::from_iter(hits.positions.iter().map(|at| at.id))).await?;
         files.retain(|_, file| {
@@ -158,6 +166,10 @@ impl Drive {
             let file = files.remove(&position.id);
             (position, file)
         };
-        Ok(Run { rows: hits.positions.into_iter().map(with_file).collect(), total: hits.total })
+        Ok(Run {
+            rows: hits.positions.into_iter().map(with_file).collect(),
+            total: hits.total,
+            engine: hits.engine,
+        })
     }
 }

@@ -41,7 +41,9 @@ pub use self::{
     links::{Disposition, Link, Linked},
     listing::{Page, PageRequest, Wanted},
     progress::{Phase, Progress},
+    store::why_wrong_store,
     transfers::Transfer,
+    upkeep::PartHealth,
     uploads::{InstantItem, Part, UploadItem},
 };
 use crate::{
@@ -63,6 +65,7 @@ pub struct Parts {
     pub spool: Arc<Spool>,
     pub cache: Arc<Cache>,
     pub store: Arc<dyn ObjectStore>,
+    pub search: Search,
 }
 
 pub struct Drive {
@@ -85,9 +88,9 @@ pub struct Drive {
 
 impl Drive {
     pub fn new(parts: Parts) -> Arc<Self> {
-        let Parts { settings, db, instance, broker, spool, cache, store } = parts;
+        let Parts { settings, db, instance, broker, spool, cache, store, search } = parts;
         Arc::new(Self {
-            search: Search::new(db.clone()),
+            search,
             settings,
             db,
             database: instance.id,

@@ -7,28 +7,50 @@ use std::{
 
 use futures::TryStreamExt;
 
-use super::{Drive, add_files::blob_of_key};
+use super::Drive;
 use crate::{
-    model::{BlobId, Error, Job, Readable, Result, Task},
+    db::Db,
+    model::{BlobId, DatabaseId, Error, Job, Readable, Result, Task, blob_of_key},
     storage::{Fault, Outcome, Put},
 };
 
-impl Drive {
-    /// Says why the store is the wrong one, if it is. An error means that it could not be asked.
-    ///
-    /// A store with no owner becomes ours only while we have nothing stored anywhere. Otherwise it
-    /// is an empty bucket or an unmounted disk, in which every file would seem to be lost.
-    pub async fn wrong_store(&self) -> Result<Option<String>> {
-        match self.store.owner().await? {
-            Some(owner) if owner == self.database => {}
-            Some(owner) => return Ok(Some(format!("it belongs to another database ({owner})"))),
-            None if self.store_seen.load(Relaxed) || self.db.read().relies_on_store().await? => {
-                return Ok(Some("it is not the one that holds this database's files".to_owned()));
-            }
-            None => self.store.set_owner(self.database).await?,
+/// Says why a store with this mark is not the database's, if it is not.
+///
+/// One without a mark can become its store only while nothing is stored anywhere. Otherwise it is
+/// an empty bucket or an unmounted disk, in which every file would seem to be lost.
+pub async fn why_wrong_store(
+    db: &Db,
+    owner: Option<DatabaseId>,
+    database: DatabaseId,
+) -> Result<Option<String>> {
+    Ok(match owner {
+        Some(owner) => {
+            (owner != database).then(|| format!("it belongs to another database ({owner})"))
         }
-        self.store_seen.store(true, Relaxed);
-        Ok(None)
+        None => db.read().relies_on_store().await?.then(|| NOT_OURS.to_owned()),
+    })
+}
+
+const NOT_OURS: &str = "it is not the one that holds this database's files";
+
+impl Drive {
+    /// Marks a new store as ours, or says why it is the wrong one. An error means that it could
+    /// not be asked.
+    pub async fn wrong_store(&self) -> Result<Option<String>> {
+        // Read first: another caller may mark the store while this one is asking it.
+        let seen = self.store_seen.load(Relaxed);
+        let owner = self.store.owner().await?;
+        if owner.is_none() && seen {
+            return Ok(Some(NOT_OURS.to_owned()));
+        }
+        let why = why_wrong_store(&self.db, owner, self.database).await?;
+        if why.is_none() {
+            if owner.is_none() {
+                self.store.set_owner(self.database).await?;
+            }
+            self.store_seen.store(true, Relaxed);
+        }
+        Ok(why)
     }
 
     /// Comes before every batch of writes, and before any conclusion from a missing object.

@@ -1,6 +1,8 @@
 //! Housekeeping and health.
 
-use std::{collections::HashSet, time::Duration};
+use std::{collections::HashSet, fmt::Display, time::Duration};
+
+use tokio::time::timeout;
 
 use super::Drive;
 use crate::{
@@ -8,31 +10,49 @@ use crate::{
     model::Result,
 };
 
-/// What is wrong with each part, if anything.
-pub struct Health {
-    pub database: Result<()>,
-    pub spool: Result<()>,
-    pub store: Result<()>,
+/// How long a part has to show that it works.
+const PROBE_TIME: Duration = Duration::from_secs(3);
+
+pub struct PartHealth {
+    pub name: &'static str,
+    pub result: Result<(), String>,
+    /// Whether uploads need it. A fault of any other part only degrades the service.
+    pub essential: bool,
 }
 
-impl Health {
-    /// Uploads need no more than this. Any other fault only degrades the service.
-    pub fn is_ready(&self) -> bool {
-        self.database.is_ok() && self.spool.is_ok()
+impl PartHealth {
+    pub async fn probe<T, E: Display>(
+        name: &'static str,
+        essential: bool,
+        probe: impl Future<Output = Result<T, E>>,
+    ) -> Self {
+        let result = match timeout(PROBE_TIME, probe).await {
+            Ok(result) => result.map(drop).map_err(|error| error.to_string()),
+            Err(_) => Err("it does not answer".to_owned()),
+        };
+        Self { name, result, essential }
     }
 }
 
 impl Drive {
-    pub async fn health(&self) -> Health {
+    /// One entry for each part that is in use.
+    pub async fn health(&self) -> Vec<PartHealth> {
         let sql = self.db.read();
-        let (database, spool, store) =
-            tokio::join!(sql.instance(), self.spool.probe(), self.check_store());
-        Health { database: database.map(drop), spool, store }
+        let probed = tokio::join!(
+            PartHealth::probe("database", true, sql.instance()),
+            PartHealth::probe("spool", true, self.spool.probe()),
+            PartHealth::probe("store", false, self.check_store()),
+        );
+        let known = [("broker", self.broker.health()), ("search", self.search.health())];
+        let known = known.into_iter().filter_map(|(name, result)| {
+            Some(PartHealth { name, result: result?, essential: false })
+        });
+        <[_; 3]>::from(probed).into_iter().chain(known).collect()
     }
 
     /// Picks up after a server that may have stopped at any point.
     pub async fn recover(&self) -> Result<()> {
-        self.db.break_leases().await?;
+        self.break_leases().await?;
         self.remove_spool_orphans().await.map(drop)
     }
 
@@ -50,9 +70,19 @@ impl Drive {
         self.search.forget_unused(Duration::from_hours(7 * 24));
         self.trim_cache().await?;
         self.db.checkpoint().await?;
-        self.check_store().await?;
-        self.store.remove_unfinished(&self.db.read().leased_keys().await?).await?;
+        self.abandon_unfinished_puts().await?;
         tracing::info!(purged, orphans, "nightly task done");
+        Ok(())
+    }
+
+    async fn abandon_unfinished_puts(&self) -> Result<()> {
+        self.check_store().await?;
+        for unfinished in self.store.unfinished().await? {
+            let job = self.db.read().jobs(&[unfinished.blob.into()]).await?.pop();
+            if job.is_none_or(|job| job.lease.is_none()) {
+                self.store.abandon(unfinished).await?;
+            }
+        }
         Ok(())
     }
 

@@ -82,6 +82,7 @@ impl TryFrom<FileFilter> for Filter {
         Ok(Self {
             words: model::text::words(given.search.as_deref().unwrap_or_default())?,
             pinyin: given.pinyin,
+            engine: given.engine.map(Into::into),
             extensions: model::text::extensions(&given.extensions.unwrap_or_default())?,
             statuses,
             updated_after: given.updated_after.map(|time| Timestamp::floor(time.0)),
@@ -93,8 +94,9 @@ impl TryFrom<FileFilter> for Filter {
 
 /// What searches names. Both give the same files in the same order.
 #[derive(Enum, Clone, Copy, PartialEq, Eq)]
+#[graphql(remote = "model::Engine")]
 pub enum SearchEngine {
-    /// Always there, and it reflects every answered change.
+    /// Always there. It also answers every list that has no condition.
     Builtin,
     /// Where it is not available, the built-in engine answers.
     Elasticsearch,
@@ -184,7 +186,7 @@ impl FileConnection {
 
     /// The engine that answered.
     async fn engine(&self) -> SearchEngine {
-        SearchEngine::Builtin
+        self.page.engine.into()
     }
 }
 

@@ -10,10 +10,12 @@ impl ServerQuery {
     /// The settings that a client has to work within.
     async fn server(&self, ctx: &Context<'_>) -> Result<Server> {
         let settings = Scope::of(ctx)?.drive.settings();
+        let elasticsearch =
+            settings.elasticsearch.url.as_ref().map(|_| SearchEngine::Elasticsearch);
         let int = |count: usize| count.try_into().unwrap_or(i32::MAX);
         Ok(Server {
-            search_engines: vec![SearchEngine::Builtin],
-            default_search_engine: SearchEngine::Builtin,
+            search_engines: [SearchEngine::Builtin].into_iter().chain(elasticsearch).collect(),
+            default_search_engine: settings.default_engine().into(),
             max_file_size: ByteCount(settings.limits.file_size.0),
             max_batch_items: int(settings.limits.batch_items),
             max_selection_ids: int(settings.limits.selection_ids),

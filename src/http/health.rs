@@ -1,10 +1,11 @@
 use std::sync::Arc;
 
 use axum::{Json, extract::State, http::StatusCode};
+use futures::future::OptionFuture;
 use serde_json::{Value, json};
 
 use super::Service;
-use crate::model::Result;
+use crate::drive::PartHealth;
 
 pub async fn alive() -> &'static str {
     "ok\n"
@@ -12,18 +13,26 @@ pub async fn alive() -> &'static str {
 
 /// Anyone may ask, so it names the failing part and leaves the cause to the log.
 pub async fn ready(State(service): State<Arc<Service>>) -> (StatusCode, Json<Value>) {
-    let health = service.drive.health().await;
-    let (code, status) = match (health.is_ready(), health.store.is_ok()) {
-        (true, true) => (StatusCode::OK, "ready"),
-        (true, false) => (StatusCode::OK, "degraded"),
-        (false, _) => (StatusCode::SERVICE_UNAVAILABLE, "unavailable"),
+    let nacos =
+        service.nacos.as_ref().map(|nacos| PartHealth::probe("nacos", false, nacos.probe()));
+    let (mut parts, nacos) = tokio::join!(service.drive.health(), OptionFuture::from(nacos));
+    parts.extend(nacos);
+
+    let mut failing = Vec::new();
+    for PartHealth { name, result, essential } in &parts {
+        if let Err(why) = result {
+            tracing::warn!(part = name, why, "health check failed");
+            failing.push(*essential);
+        }
+    }
+    let (code, status) = match failing.into_iter().max() {
+        None => (StatusCode::OK, "ready"),
+        Some(false) => (StatusCode::OK, "degraded"),
+        Some(true) => (StatusCode::SERVICE_UNAVAILABLE, "unavailable"),
     };
-    let describe = |(part, result): (&str, Result<()>)| {
-        let result =
-            result.inspect_err(|error| tracing::warn!(part, %error, "health check failed"));
-        (part.to_owned(), if result.is_ok() { "ok" } else { "failing" })
-    };
-    let parts = [("database", health.database), ("spool", health.spool), ("store", health.store)];
-    let parts: Value = parts.into_iter().map(describe).collect();
+    let parts: Value = parts
+        .iter()
+        .map(|it| (it.name, if it.result.is_ok() { "ok" } else { "failing" }))
+        .collect();
     (code, Json(json!({ "status": status, "parts": parts })))
 }

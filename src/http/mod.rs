@@ -38,6 +38,7 @@ use crate::{
 pub struct Service {
     pub drive: Arc<Drive>,
     pub api: Api,
+    pub nacos: Option<Arc<config::NacosClient>>,
     pub stopping: CancellationToken,
     /// Connections and sockets, which a shutdown waits for.
     pub tasks: TaskTracker,

@@ -10,13 +10,13 @@ use hyper_util::{
 use tokio::net::TcpListener;
 
 use super::Service;
-use crate::config::Settings;
 
 /// Serves until `service.stopping`, and then until the requests in progress have been answered.
-pub async fn serve(listener: TcpListener, service: Arc<Service>, settings: &Settings) {
-    let routes = TowerToHyperService::new(super::router(service.clone(), &settings.cors));
+pub async fn serve(listener: TcpListener, service: Arc<Service>) {
+    let routes =
+        TowerToHyperService::new(super::router(service.clone(), &service.drive.settings().cors));
     let mut http = http1::Builder::new();
-    http.timer(TokioTimer::new()).header_read_timeout(settings.limits.idle_time);
+    http.timer(TokioTimer::new());
 
     while let Some(accepted) = service.stopping.run_until_cancelled(listener.accept()).await {
         let stream = match accepted {
@@ -28,6 +28,7 @@ pub async fn serve(listener: TcpListener, service: Arc<Service>, settings: &Sett
             }
         };
         let _ = stream.set_nodelay(true);
+        http.header_read_timeout(service.drive.limits().idle_time);
         let connection =
             http.serve_connection(TokioIo::new(stream), routes.clone()).with_upgrades();
         let stopping = service.stopping.child_token();

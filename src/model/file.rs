@@ -4,8 +4,8 @@ use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    BLOCK_SIZE, BlobId, BlockSums, Caller, FileId, FileName, OrganizationId, Role, Sha256, SpoolId,
-    Timestamp,
+    BLOCK_SIZE, BlobId, BlockSums, Caller, Digest, FileId, FileName, OrganizationId, Role, Sha256,
+    SpoolId, Timestamp,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -45,6 +45,26 @@ pub struct Blob {
 }
 
 impl Blob {
+    pub fn queued(
+        id: BlobId,
+        object_key: String,
+        digest: &Digest,
+        spooled: Option<Spooled>,
+    ) -> Self {
+        let Digest { size, sha256, crc32, .. } = *digest;
+        Self {
+            id,
+            sha256,
+            size,
+            crc32,
+            object_key,
+            status: Status::Queued,
+            failure: None,
+            revision: 0,
+            spooled,
+        }
+    }
+
     pub fn spool_file(&self) -> Option<SpoolId> {
         match self.spooled {
             Some(Spooled::InFile(id)) => Some(id),
@@ -105,4 +125,16 @@ impl File {
     pub fn is_trashed(&self) -> bool {
         self.trashed_at.is_some()
     }
+}
+
+/// Ends in the blob's id, so that a late delete cannot hit the same content uploaded again.
+pub fn object_key(path: &str, name: &FileName, blob: BlobId) -> String {
+    let extension = name.extension();
+    let plain =
+        (1..=16).contains(&extension.len()) && extension.chars().all(|c| c.is_ascii_alphanumeric());
+    format!("{path}/{}/{blob}", if plain { &extension } else { "other" })
+}
+
+pub fn blob_of_key(object_key: &str) -> Option<BlobId> {
+    object_key.rsplit('/').next()?.parse().ok()
 }

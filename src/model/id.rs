@@ -46,6 +46,8 @@ ids! {
     /// Names one history of an event log. Positions from another history mean nothing in it.
     Epoch,
     DatabaseId,
+    /// One server with its data directory.
+    NodeId,
 }
 
 impl FileId {

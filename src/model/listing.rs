@@ -3,12 +3,23 @@ use uuid::Uuid;
 
 use super::{ErrorCode, FileId, Status, Timestamp, Verdict, token};
 
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Engine {
+    #[default]
+    #[serde(alias = "BUILTIN")]
+    Builtin,
+    #[serde(alias = "ELASTICSEARCH", alias = "opensearch")]
+    Elasticsearch,
+}
+
 /// Conditions that a file must all meet. An empty list is no condition.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Filter {
     /// Folded, distinct, longest first.
     pub words: Vec<String>,
     pub pinyin: bool,
+    pub engine: Option<Engine>,
     /// Folded and sorted.
     pub extensions: Vec<String>,
     pub statuses: Vec<Status>,

@@ -1,87 +1,75 @@
-//! The built-in engine, which answers every list that has a condition.
-//!
-//! It keeps a catalog of each organization's names in memory, loaded on first use and brought up
-//! to the head of the event log before each answer. It gives positions; rows come from the database.
+//! The engines that answer every list that has a condition. Both follow the event log and give the
+//! same positions in the same order; rows always come from the database.
 
-mod catalog;
-mod matching;
-mod segment;
+mod builtin;
+mod changes;
+mod elastic;
 
-use std::{
-    collections::HashMap,
-    sync::Arc,
-    time::{Duration, Instant},
-};
+use std::{collections::HashMap, sync::Arc, time::Duration};
 
-use parking_lot::Mutex;
-use tokio::{sync::Semaphore, task::spawn_blocking};
-
-use self::catalog::Catalog;
-pub use self::matching::Hits;
+use self::builtin::Builtin;
+pub use self::elastic::{Elastic, Indexer};
 use crate::{
     db::Db,
-    model::{Error, Filter, Organization, OrganizationId, Result, Scan},
+    model::{BlobId, Engine, Filter, Organization, Position, Result, Scan, Status},
 };
 
-type Shared = Arc<tokio::sync::Mutex<Catalog>>;
+#[derive(Clone)]
+struct Query {
+    filter: Filter,
+    /// The engines know no statuses, so a filter on them comes with the blobs that are not STORED.
+    unstored: HashMap<BlobId, Status>,
+    scan: Scan,
+    count: bool,
+}
+
+pub struct Hits {
+    pub positions: Vec<Position>,
+    /// All that the filter matches, if a count was asked for.
+    pub total: Option<u64>,
+    pub engine: Engine,
+}
 
 pub struct Search {
     db: Arc<Db>,
-    catalogs: Mutex<HashMap<OrganizationId, (Instant, Shared)>>,
-    /// More scans at once than there are cores would only hold up uploads.
-    cores: Arc<Semaphore>,
+    builtin: Builtin,
+    elastic: Option<Arc<Elastic>>,
 }
 
 impl Search {
-    pub fn new(db: Arc<Db>) -> Self {
-        let cores = std::thread::available_parallelism().map_or(1, usize::from);
-        Self { db, catalogs: Mutex::default(), cores: Arc::new(Semaphore::new(cores)) }
+    pub fn new(db: Arc<Db>, elastic: Option<Arc<Elastic>>) -> Self {
+        Self { builtin: Builtin::new(db.clone()), db, elastic }
     }
 
-    /// Reflects at least every change up to `organization.head`.
+    /// Reflects at least every change up to `organization.head`, whichever engine answers.
     pub async fn scan(
         &self,
+        engine: Engine,
         organization: &Organization,
         filter: &Filter,
         scan: &Scan,
         count: bool,
     ) -> Result<Hits> {
-        let mut catalog = self.catalog(organization.id).lock_owned().await;
-        let segments = if catalog.is_up_to(organization) {
-            let segments = catalog.segments();
-            drop(catalog);
-            segments
-        } else {
-            // A task of its own, so that a client that gives up does not interrupt it.
-            let (db, organization) = (self.db.clone(), organization.clone());
-            let update = async move {
-                catalog.catch_up(&db, &organization).await.map(|()| catalog.segments())
-            };
-            tokio::spawn(update).await??
-        };
         let unstored = match filter.statuses.is_empty() {
             true => HashMap::new(),
             false => self.db.read().unstored(organization.id).await?,
         };
-        let core = self.cores.clone().acquire_owned().await.map_err(Error::internal)?;
-        let (filter, scan) = (filter.clone(), scan.clone());
-        Ok(spawn_blocking(move || {
-            let _core = core;
-            matching::scan(&segments, &filter, &unstored, &scan, count)
-        })
-        .await?)
+        let query = Query { filter: filter.clone(), unstored, scan: scan.clone(), count };
+        if let (Engine::Elasticsearch, Some(elastic)) = (engine, &self.elastic)
+            && let Some(hits) = elastic.scan(organization, &query).await
+        {
+            return Ok(hits);
+        }
+        self.builtin.scan(organization, query).await
     }
 
-    fn catalog(&self, organization: OrganizationId) -> Shared {
-        let mut catalogs = self.catalogs.lock();
-        let (used, catalog) =
-            catalogs.entry(organization).or_insert_with(|| (Instant::now(), Shared::default()));
-        *used = Instant::now();
-        catalog.clone()
+    /// `None` without Elasticsearch.
+    pub fn health(&self) -> Option<Result<(), String>> {
+        self.elastic.as_ref().map(|elastic| elastic.health())
     }
 
-    /// Frees the catalogs that nobody has used for this long.
+    /// Frees the memory of organizations that have not used the built-in engine for this long.
     pub fn forget_unused(&self, time: Duration) {
-        self.catalogs.lock().retain(|_, (used, _)| used.elapsed() < time);
+        self.builtin.forget_unused(time);
     }
 }

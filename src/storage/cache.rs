@@ -15,7 +15,7 @@ use parking_lot::Mutex;
 use tokio::task::spawn_blocking;
 
 use super::disk;
-use crate::model::BlobId;
+use crate::model::{Blob, BlobId};
 
 /// Every file counts as at least this, which bounds their number too.
 const LEAST_SIZE: u64 = 64 << 10;
@@ -138,6 +138,14 @@ impl Cache {
             file.persist(path).map(drop).map_err(Into::into)
         };
         self.admit((blob, piece), size, write).await
+    }
+
+    /// Keeps a spool file, without copying it.
+    pub(super) async fn link_whole(self: &Arc<Self>, blob: &Blob, file: PathBuf) {
+        let link = move |path: &Path| {
+            disk::remove_if_present(path).and_then(|()| fs::hard_link(file, path))
+        };
+        self.admit((blob.id, Piece::Whole), blob.size, link).await;
     }
 
     async fn admit(

@@ -5,7 +5,7 @@ use std::{
 };
 
 use super::disk;
-use crate::model::DatabaseId;
+use crate::model::{DatabaseId, NodeId};
 
 /// The directory that holds a server's own files.
 pub struct DataDir(PathBuf);
@@ -28,8 +28,18 @@ impl DataDir {
         self.0.join("downloads")
     }
 
-    pub fn objects(&self) -> PathBuf {
-        self.0.join("objects")
+    pub fn objects_in(data_dir: &Path) -> PathBuf {
+        data_dir.join("objects")
+    }
+
+    /// This server's id, made on first use.
+    pub fn node(&self) -> io::Result<NodeId> {
+        const FILE: &str = "node-id";
+        let fresh = NodeId::generate();
+        match disk::read_id(&self.0, FILE)? {
+            Some(id) => Ok(id),
+            None => disk::write_id(&self.0, FILE, fresh).map(|()| fresh),
+        }
     }
 
     /// Keeps other servers out for as long as the result lives.
@@ -49,7 +59,14 @@ impl DataDir {
         Ok(file)
     }
 
+    /// Records the directory's database. With another one, its spool files would look like orphans.
     pub fn bind_to(&self, database: DatabaseId) -> io::Result<()> {
-        disk::bind_to(&self.0, database)
+        match disk::read_id::<DatabaseId>(&self.0, disk::OWNER_FILE)? {
+            Some(owner) if owner == database => Ok(()),
+            Some(owner) => Err(io::Error::other(format!(
+                "it belongs to another database ({owner}), not to this one ({database})"
+            ))),
+            None => disk::write_id(&self.0, disk::OWNER_FILE, database),
+        }
     }
 }

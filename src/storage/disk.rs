@@ -1,13 +1,13 @@
 //! File system calls that make things durable. They all block.
 
 use std::{
+    fmt::Display,
     fs::{self, File},
     io::{self, Write},
     ops::Range,
     path::Path,
+    str::FromStr,
 };
-
-use crate::model::DatabaseId;
 
 /// Makes the directory's entries durable.
 pub fn sync_dir(dir: &Path) -> io::Result<()> {
@@ -49,30 +49,21 @@ pub fn release_pages(file: &File, range: Range<u64>) {
     let _ = (file, range);
 }
 
-pub const OWNER_FILE: &str = ".database-id";
-
-/// The database that a directory's bytes belong to, as far as it records one.
-pub fn owner(dir: &Path) -> io::Result<Option<DatabaseId>> {
-    match fs::read_to_string(dir.join(OWNER_FILE)) {
+pub fn read_id<Id: FromStr<Err = uuid::Error>>(dir: &Path, name: &str) -> io::Result<Option<Id>> {
+    match fs::read_to_string(dir.join(name)) {
         Ok(text) => text.trim().parse().map(Some).map_err(io::Error::other),
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
         Err(error) => Err(error),
     }
 }
 
-/// Records the directory's database. With another one, its bytes would look like orphans.
-pub fn bind_to(dir: &Path, database: DatabaseId) -> io::Result<()> {
-    match owner(dir)? {
-        Some(owner) if owner == database => Ok(()),
-        Some(owner) => Err(io::Error::other(format!(
-            "it belongs to another database ({owner}), not to this one ({database})"
-        ))),
-        None => {
-            let mut file = tempfile::NamedTempFile::new_in(dir)?;
-            writeln!(file, "{database}")?;
-            file.as_file().sync_all()?;
-            file.persist(dir.join(OWNER_FILE))?;
-            sync_dir(dir)
-        }
-    }
+pub fn write_id(dir: &Path, name: &str, id: impl Display) -> io::Result<()> {
+    let mut file = tempfile::NamedTempFile::new_in(dir)?;
+    writeln!(file, "{id}")?;
+    file.as_file().sync_all()?;
+    file.persist(dir.join(name))?;
+    sync_dir(dir)
 }
+
+/// Names the database that the bytes of a directory or a bucket belong to.
+pub const OWNER_FILE: &str = ".database-id";

@@ -13,7 +13,7 @@ use async_trait::async_trait;
 use tokio::task::spawn_blocking;
 
 use super::{
-    Fault, ObjectStore, Outcome, Put,
+    Fault, ObjectStore, Outcome, Put, Unfinished,
     blocks::{Blocks, IN_SPOOL, Reader, Source},
     disk,
     store::IN_STORE,
@@ -44,12 +44,14 @@ impl LocalStore {
 #[async_trait]
 impl ObjectStore for LocalStore {
     async fn owner(&self) -> Outcome<Option<DatabaseId>> {
-        self.run(disk::owner).await
+        self.run(|root| disk::read_id(root, disk::OWNER_FILE)).await
     }
 
     async fn set_owner(&self, database: DatabaseId) -> Outcome {
-        self.run(move |root| disk::create_dir(root).and_then(|()| disk::bind_to(root, database)))
-            .await
+        self.run(move |root| {
+            disk::create_dir(root).and_then(|()| disk::write_id(root, disk::OWNER_FILE, database))
+        })
+        .await
     }
 
     async fn put(&self, puts: Vec<Put>) -> Vec<Outcome> {
@@ -79,18 +81,20 @@ impl ObjectStore for LocalStore {
         .await
     }
 
-    async fn remove_unfinished(&self, in_progress: &[String]) -> Outcome {
-        let in_progress = in_progress.to_vec();
-        self.run(move |root| {
-            for entry in fs::read_dir(root.join(INCOMING)).into_iter().flatten() {
-                let path = entry?.path();
-                if !in_progress.iter().any(|key| Path::new(key).file_name() == path.file_stem()) {
-                    disk::remove_if_present(&path)?;
-                }
-            }
-            Ok(())
-        })
-        .await
+    async fn unfinished(&self) -> Outcome<Vec<Unfinished>> {
+        let unfinished = |entry: fs::DirEntry| {
+            let name = entry.file_name().into_string().ok()?;
+            let (blob, upload) = name.split_once('.')?;
+            Some(Unfinished { blob: blob.parse().ok()?, key: blob.into(), upload: upload.into() })
+        };
+        // The directory is not there until something has been replaced.
+        let entries =
+            |root: &Path| fs::read_dir(root.join(INCOMING)).into_iter().flatten().flatten();
+        self.run(move |root| Ok(entries(root).filter_map(unfinished).collect())).await
+    }
+
+    async fn abandon(&self, Unfinished { key, upload, .. }: Unfinished) -> Outcome {
+        self.remove(vec![format!("{INCOMING}/{key}.{upload}")]).await
     }
 }
 

@@ -2,17 +2,23 @@
 
 mod blocks;
 mod cache;
+mod cached;
 mod data_dir;
 mod disk;
+mod exercise;
 mod intake;
 mod local;
+mod s3;
 mod spool;
 mod store;
 
-pub use blocks::read;
+pub use blocks::{Source, read};
 pub use cache::{Cache, Piece};
+pub use cached::CachedStore;
 pub use data_dir::DataDir;
+pub use exercise::exercise;
 pub use intake::{Intake, Received, ReceivedBytes};
 pub use local::LocalStore;
+pub use s3::S3Store;
 pub use spool::Spool;
-pub use store::{Fault, ObjectStore, Outcome, Put};
+pub use store::{Fault, ObjectStore, Outcome, Put, Unfinished};

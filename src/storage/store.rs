@@ -10,7 +10,7 @@ use std::{
 use async_trait::async_trait;
 
 use super::blocks::{Blocks, Source};
-use crate::model::{DatabaseId, Readable};
+use crate::model::{BlobId, DatabaseId, Readable};
 
 pub type Outcome<T = ()> = Result<T, Fault>;
 
@@ -61,6 +61,13 @@ pub struct Put {
     pub progress: Arc<AtomicU64>,
 }
 
+pub struct Unfinished {
+    pub blob: BlobId,
+    /// These two are the store's own way to find it again.
+    pub(super) key: String,
+    pub(super) upload: String,
+}
+
 #[async_trait]
 pub trait ObjectStore: Send + Sync {
     /// The database that the store says it belongs to.
@@ -78,6 +85,8 @@ pub trait ObjectStore: Send + Sync {
     /// Deletes the objects, durably. One that is not there counts as deleted.
     async fn remove(&self, keys: Vec<String>) -> Outcome;
 
-    /// Removes what interrupted puts have left behind, except for those of these keys.
-    async fn remove_unfinished(&self, in_progress: &[String]) -> Outcome;
+    /// What puts have begun and not ended, whether or not they are still under way.
+    async fn unfinished(&self) -> Outcome<Vec<Unfinished>>;
+
+    async fn abandon(&self, unfinished: Unfinished) -> Outcome;
 }

@@ -48,7 +48,7 @@ impl Runner {
         let workers = if self.pause.is_some() { 1 } else { self.settings.workers.get() };
         let mut wait = POLL;
         if self.running.len() < workers {
-            match self.drive.lease_jobs().await {
+            match self.lease().await {
                 Ok(Leased::Jobs(lease)) => {
                     wait = if lease.is_full() { Duration::ZERO } else { POLL };
                     self.running.spawn(perform(self.drive.clone(), lease));
@@ -69,6 +69,14 @@ impl Runner {
                 }
             }
         }
+    }
+
+    async fn lease(&self) -> Result<Leased> {
+        // A lease that could not be settled would otherwise hold its jobs until it ran out.
+        if self.pause.is_some() && self.running.is_empty() {
+            self.drive.break_leases().await?;
+        }
+        self.drive.lease_jobs().await
     }
 
     /// After a fault that is no job's own, the whole queue pauses, for longer each time.

@@ -92,7 +92,7 @@ async fn a_zip_with_a_damaged_file_does_not_complete() {
     let (server, client) = start();
     let file = client.store("a", &content(1, LARGE)).await;
     let link = client.bundle("archiveFiles", json!({ "filter": {} }), "").await;
-    flip_bit(&server.object_of(&file), LARGE - 1);
+    server.tamper(&file, with_last_bit_flipped);
     assert!(client.fetch(&link["url"]).await.bytes().await.is_err());
 }
 

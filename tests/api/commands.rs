@@ -132,3 +132,20 @@ fn commands_can_set_up_a_new_database_at_the_same_time() {
     });
     assert_eq!(place.run(&["org", "list", "--json"]).parse::<Value>().unwrap().items().len(), 4);
 }
+
+#[test]
+fn the_local_store_passes_the_check() {
+    assert_has(Server::new(&[]).run(&["check", "--services"]), "ok      store:");
+}
+
+#[test]
+fn a_back_end_that_is_half_set_up_is_an_error() {
+    for (key, value, missing) in [
+        ("s3.bucket", "b", "s3.access_key"),
+        ("s3.endpoint", "oss.example", "s3.bucket"),
+        ("search.engine", "elasticsearch", "elasticsearch.url"),
+        ("nacos.data_id", "a.yaml", "nacos.server"),
+    ] {
+        assert_has(Server::new(&[(key, value)]).fail(&["config"]), missing);
+    }
+}

@@ -16,13 +16,8 @@ async fn every_answered_upload_survives_kill_9() {
         let upload_until_it_dies = async |lane: u64| {
             for seed in (round * 10_000 + lane * 1000).. {
                 let sent = client.multipart(batch(&[("a.bin", &bytes_of(seed))])).send().await;
-                let Ok(Ok(answer)) =
-                    futures::future::OptionFuture::from(sent.ok().map(|it| it.json()))
-                        .await
-                        .ok_or(())
-                else {
-                    break;
-                };
+                let Ok(response) = sent else { break };
+                let Ok(answer) = response.json().await else { break };
                 answered.lock().unwrap().push((seed, only_field(answer)[0]["file"].take()));
             }
         };
@@ -92,7 +87,7 @@ async fn the_first_start_prints_a_key_and_a_command_that_works_once() {
 
 #[tokio::test]
 async fn directories_are_refused_to_a_second_server_and_to_another_database() {
-    let (mut server, client) = start();
+    let (mut server, client) = start_on("", &[]);
     client.store("a", b"a").await;
     assert_has(server.fail(&["serve"]), "another server is using it");
     assert_has(
@@ -117,9 +112,7 @@ async fn directories_are_refused_to_a_second_server_and_to_another_database() {
 #[tokio::test]
 async fn a_full_disk_gets_a_clear_error_and_loses_nothing() {
     let mut server = Server::new(&[]);
-    let mount = "mkdir data && mount -t tmpfs -o size=12m tmpfs data && exec \"$0\" \"$@\"";
-    server.wrapper =
-        ["unshare", "--map-root-user", "--mount", "sh", "-c", mount].map(Into::into).into();
+    server.wrap("mkdir data && mount -t tmpfs -o size=12m tmpfs data");
     server.start();
     let client = server
         .client(server.greeting.split_whitespace().find(|it| it.starts_with("satchel_")).unwrap());

@@ -30,13 +30,13 @@ const PIECES: [[&str; 4]; 16] = [
     ["😀", "😀", "😀", "😀"],
 ];
 
-fn spell(rng: &mut StdRng, most: usize) -> [String; 4] {
+pub fn spell(rng: &mut StdRng, most: usize) -> [String; 4] {
     let pieces: Vec<_> =
         (0..rng.random_range(1..=most)).map(|_| PIECES.choose(rng).unwrap()).collect();
     [0, 1, 2, 3].map(|form| pieces.iter().map(|piece| piece[form]).collect())
 }
 
-fn new_name(rng: &mut StdRng) -> [String; 4] {
+pub fn new_name(rng: &mut StdRng) -> [String; 4] {
     let extension = *["", ".PDF", ".pdf", ".doc"].choose(rng).unwrap();
     let [written, forms @ ..] = spell(rng, 5);
     let [a, b, c] = forms.map(|form| form + &extension.to_lowercase());
@@ -126,7 +126,7 @@ fn random_filter<'a>(known: &'a [Known], rng: &mut StdRng) -> (Value, Vec<&'a Va
     (filter, known.iter().filter(matches).map(|it| &it.file).collect())
 }
 
-fn random_order(rng: &mut StdRng) -> Value {
+pub fn random_order(rng: &mut StdRng) -> Value {
     let field = ["CREATED_AT", "UPDATED_AT", "NAME", "SIZE"].choose(rng).unwrap();
     json!({ "field": field, "direction": (["ASC", "DESC"].choose(rng).unwrap()) })
 }
@@ -241,7 +241,6 @@ async fn names_sort_as_people_sort_them() {
     for filter in [json!({}), json!({ "search": "doc", "engine": "ELASTICSEARCH" })] {
         let page = client.list(json!({ "filter": filter, "orderBy": { "field": "NAME" } })).await;
         assert_eq!(page["nodes"].each("/name"), json!(sorted));
-        assert_eq!(page["engine"], "BUILTIN");
     }
     assert_eq!(
         client.names(json!({ "search": "yinyue", "pinyin": true })).await,

@@ -8,6 +8,7 @@ mod guards;
 mod lifecycle;
 mod listing;
 mod multipart;
+mod services;
 mod storing;
 mod subscriptions;
 mod support;

@@ -76,19 +76,17 @@ async fn duplicate_bytes_replace_a_spool_file_that_has_gone() {
 #[tokio::test]
 async fn a_damaged_object_is_never_served_whole_and_uploading_again_repairs_it() {
     let (server, client) = start();
-    type Damage = fn(&std::path::Path);
+    type Damage = fn(Vec<u8>) -> Option<Vec<u8>>;
     let damages: [(usize, Damage); 4] = [
-        (SMALL, |path| flip_bit(path, 7)),
-        (LARGE, |path| flip_bit(path, LARGE - 1)),
-        (LARGE, |path| {
-            fs::File::options().write(true).open(path).unwrap().set_len(1 << 20).unwrap()
-        }),
-        (LARGE, |path| fs::remove_file(path).unwrap()),
+        (SMALL, with_last_bit_flipped),
+        (LARGE, with_last_bit_flipped),
+        (LARGE, |bytes| Some(bytes[..1 << 20].into())),
+        (LARGE, |_| None),
     ];
     for (seed, (size, damage)) in (0..).zip(damages) {
         let bytes = content(seed, size);
         let file = client.store("a", &bytes).await;
-        damage(&server.object_of(&file));
+        server.tamper(&file, damage);
 
         let response = client.fetch(&file["downloadUrl"]).await;
         assert!(response.status() == 503 || response.bytes().await.is_err());
@@ -106,7 +104,7 @@ async fn a_damaged_object_is_never_served_whole_and_uploading_again_repairs_it()
 async fn a_retry_finds_an_object_that_was_put_back() {
     let (server, client) = start();
     let file = client.store("a", b"precious").await;
-    fs::remove_file(server.object_of(&file)).unwrap();
+    server.tamper(&file, |_| None);
 
     let outage = server.take_store_away();
     assert_eq!(client.fetch(&file["downloadUrl"]).await.status(), 503);
@@ -115,7 +113,7 @@ async fn a_retry_finds_an_object_that_was_put_back() {
     assert_eq!(client.fetch(&file["downloadUrl"]).await.status(), 503);
     assert_eq!(client.file(&file).await["status"], "FAILED");
 
-    fs::write(server.object_of(&file), b"precious").unwrap();
+    server.store().write(file["storageKey"].text(), Some(b"precious".into()));
     client.change("retryFiles", &[&file]).await;
     client.assert_content(&client.wait_for(&file, "STORED").await, b"precious").await;
 }
@@ -123,7 +121,7 @@ async fn a_retry_finds_an_object_that_was_put_back() {
 #[tokio::test]
 async fn the_store_can_be_on_another_file_system() {
     let elsewhere = tempfile::tempdir_in("/dev/shm").unwrap();
-    let (server, client) = start_with(&[("store.dir", elsewhere.path().to_str().unwrap())]);
+    let (server, client) = start_on("", &[("store.dir", elsewhere.path().to_str().unwrap())]);
     let bytes = content(1, LARGE);
     let file = client.store("a", &bytes).await;
     assert!(fs::read(elsewhere.path().join(file["storageKey"].text())).unwrap() == bytes);

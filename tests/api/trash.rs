@@ -93,7 +93,7 @@ async fn a_purge_racing_an_upload_of_the_same_bytes_leaves_the_new_file_whole() 
             client.assert_content(&file, &bytes).await;
         }
         let file = client.wait_for(&file, "STORED").await;
-        eventually("one object is left", async || server.objects() == [server.object_of(&file)])
+        eventually("one object is left", async || server.objects() == [file["storageKey"].text()])
             .await;
         client.assert_content(&file, &bytes).await;
         client.destroy(&file).await;

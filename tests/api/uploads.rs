@@ -17,7 +17,7 @@ async fn every_size_is_stored_and_comes_back_whole() {
         assert!(stored["revision"].as_i64() > file["revision"].as_i64());
         assert_eq!(stored["updatedAt"], file["updatedAt"]);
         assert_has(&stored["storageKey"], "/pptx/");
-        assert!(std::fs::read(server.object_of(&stored)).unwrap() == bytes);
+        assert!(server.store().read(stored["storageKey"].text()) == bytes);
         client.assert_content(&stored, &bytes).await;
     }
     eventually("the spool is empty", async || server.spool_files().is_empty()).await;

@@ -195,6 +195,13 @@ impl Client {
         self.call(&query, json!({ "s": selection })).await
     }
 
+    pub async fn wait_until_ready(&self) {
+        eventually("it is ready", async || {
+            answer(self.get("/readyz")).await.1["status"] == "ready"
+        })
+        .await;
+    }
+
     /// A request without the key.
     pub fn get(&self, path: &str) -> RequestBuilder {
         self.http.get(format!("{}{path}", self.base))

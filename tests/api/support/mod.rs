@@ -1,14 +1,18 @@
+mod backends;
 mod client;
 mod server;
 mod socket;
+mod store;
 
 use std::time::{Duration, Instant};
 
+pub use backends::*;
 pub use client::*;
 use rand::{Rng, SeedableRng, rngs::StdRng};
 pub use serde_json::{Value, json};
 pub use server::*;
 use sha2::Digest;
+pub use store::*;
 
 /// Only there to end a test that would otherwise hang.
 pub const PATIENCE: Duration = Duration::from_secs(60);

@@ -16,7 +16,7 @@ pub struct Server {
     pub dir: TempDir,
     pub settings: Vec<(String, String)>,
     /// A command that the binary is started through.
-    pub wrapper: Vec<String>,
+    wrapper: Vec<String>,
     pub base: String,
     /// What the last start printed before it listened.
     pub greeting: String,
@@ -27,26 +27,55 @@ pub fn start() -> (Server, Client) {
     start_with(&[])
 }
 
+/// On the back ends that the suite is run for.
 pub fn start_with(settings: &[(&str, &str)]) -> (Server, Client) {
-    let mut server = Server::new(settings);
-    let key = server.create_organization("School");
-    server.start();
-    let client = server.client(&key);
+    start_on(&chosen_backends(), settings)
+}
+
+pub fn start_on(backends: &str, settings: &[(&str, &str)]) -> (Server, Client) {
+    let mut server = Server::on(backends, settings);
+    let client = server.launch();
     (server, client)
 }
 
 impl Server {
+    /// With every part embedded.
     pub fn new(settings: &[(&str, &str)]) -> Self {
-        let defaults = [("listen", "127.0.0.1:0"), ("jobs.retry_delay", "20ms")];
-        let settings = defaults.iter().chain(settings);
-        Self {
+        Self::on("", settings)
+    }
+
+    pub fn on(backends: &str, settings: &[(&str, &str)]) -> Self {
+        let mut server = Self {
             dir: tempfile::tempdir().unwrap(),
-            settings: settings.map(|(key, value)| (key.to_string(), value.to_string())).collect(),
+            settings: Vec::new(),
             wrapper: Vec::new(),
             base: String::new(),
             greeting: String::new(),
             process: None,
-        }
+        };
+        backends.split(',').flat_map(settings_for).for_each(|(key, value)| server.set(key, &value));
+        let defaults = [("listen", "127.0.0.1:0"), ("jobs.retry_delay", "20ms")];
+        defaults.iter().chain(settings).for_each(|(key, value)| server.set(key, value));
+        server
+    }
+
+    /// Starts it with one organization, and waits until every part is in service.
+    pub fn launch(&mut self) -> Client {
+        let key = self.create_organization("School");
+        self.start();
+        blocking(async || self.client(&key).wait_until_ready().await);
+        self.client(&key)
+    }
+
+    /// From now on the binary runs with mounts of its own, after this shell command.
+    pub fn wrap(&mut self, set_up: &str) {
+        let script = format!("{set_up} && exec \"$0\" \"$@\"");
+        self.wrapper =
+            ["unshare", "--map-root-user", "--mount", "sh", "-c", &script].map(Into::into).into();
+    }
+
+    pub fn setting(&self, key: &str) -> Option<&str> {
+        self.settings.iter().rfind(|(own, _)| own == key).map(|(_, value)| &**value)
     }
 
     pub fn set(&mut self, key: &str, value: &str) {
@@ -149,38 +178,6 @@ impl Server {
 
     pub fn spool_files(&self) -> Vec<PathBuf> {
         files_below(&self.path("data/uploads"))
-    }
-
-    pub fn objects(&self) -> Vec<PathBuf> {
-        let mut files = files_below(&self.path("data/objects"));
-        files.retain(|path| {
-            !path.file_name().unwrap().to_string_lossy().starts_with(".database-id")
-        });
-        files
-    }
-
-    pub fn object_of(&self, file: &Value) -> PathBuf {
-        self.path("data/objects").join(file["storageKey"].text())
-    }
-
-    /// Makes the store look like a disk that is no longer mounted, until the result is dropped.
-    pub fn take_store_away(&self) -> Outage {
-        let mark = self.path("data/objects/.database-id");
-        fs::rename(&mark, mark.with_extension("away")).unwrap();
-        Outage(mark)
-    }
-
-    pub async fn assert_no_bytes_left(&self) {
-        let is_empty = async || self.spool_files().is_empty() && self.objects().is_empty();
-        eventually("the spool and the store are empty", is_empty).await;
-    }
-}
-
-pub struct Outage(PathBuf);
-
-impl Drop for Outage {
-    fn drop(&mut self) {
-        fs::rename(self.0.with_extension("away"), &self.0).unwrap();
     }
 }
 

@@ -1,20 +1,18 @@
 //! One organization's files in memory, and how they are kept in step with its log.
 
-use std::{collections::BTreeMap, mem, sync::Arc};
+use std::{mem, sync::Arc};
 
 use tokio::task::spawn_blocking;
 
 use super::segment::Segment;
 use crate::{
-    db::{Db, Listed},
-    model::{Epoch, Event, FileId, Organization, Result},
+    db::Db,
+    model::{Epoch, FileId, Organization, Result},
+    search::changes::{self, Changes},
 };
 
 /// Segments that are not empty, in the order of their ids. A scan keeps its own copy of the list.
 type Segments = Arc<Vec<Arc<Segment>>>;
-
-/// Files as they are now; `None` for one that is gone.
-type Changes = BTreeMap<FileId, Option<Listed>>;
 
 const EVENTS_AT_ONCE: usize = 20_000;
 
@@ -38,9 +36,8 @@ impl Catalog {
         self.position.filter(|(epoch, _)| *epoch == organization.epoch).map(|(_, seq)| seq)
     }
 
-    /// Rows are read after the head was, so they are never older. Applying one twice is harmless.
     pub async fn catch_up(&mut self, db: &Db, organization: &Organization) -> Result<()> {
-        let Organization { id, epoch, head, .. } = *organization;
+        let Organization { epoch, head, .. } = *organization;
         // Far enough behind, reading every file is less work than reading the log.
         let too_far = organization.live_files + organization.trashed_files + 1000;
         let Some(mut seq) = self.seq_in(organization).filter(|seq| head - seq < too_far) else {
@@ -50,18 +47,9 @@ impl Catalog {
             return Ok(());
         };
         while seq < head {
-            let events = db.read().events(id, seq + 1..=head, EVENTS_AT_ONCE).await?;
-            seq = events.last().map_or(head, |(last, _)| *last);
-            let mut changes = Changes::new();
-            for (_, event) in events {
-                if let Event::File(_, file) = event {
-                    changes.insert(file, None);
-                }
-            }
+            let (changes, last) = changes::after(db, organization, seq, EVENTS_AT_ONCE).await?;
+            seq = last;
             if !changes.is_empty() {
-                let ids: Vec<_> = changes.keys().copied().collect();
-                let files = db.read().listed(id, &ids).await?;
-                changes.extend(files.into_iter().map(|file| (file.id, Some(file))));
                 let segments = self.segments();
                 self.segments = spawn_blocking(move || apply(&segments, changes)).await?;
             }
@@ -151,11 +139,16 @@ impl Builder {
 
 #[cfg(test)]
 mod tests {
+    use std::collections::BTreeMap;
+
     use rand::{RngExt, SeedableRng, rngs::StdRng};
     use uuid::Uuid;
 
     use super::*;
-    use crate::model::{BlobId, FileName, Timestamp};
+    use crate::{
+        db::Listed,
+        model::{BlobId, FileName, Timestamp},
+    };
 
     #[test]
     fn changes_across_segments_agree_with_a_map() {

@@ -5,24 +5,15 @@ use std::{collections::HashMap, sync::Arc};
 use memchr::memmem::Finder;
 
 use super::segment::{Segment, Texts};
-use crate::model::{BlobId, FileId, Filter, Order, OrderField, Position, Scan, Status};
-
-pub struct Hits {
-    pub positions: Vec<Position>,
-    /// All that the filter matches, if a count was asked for.
-    pub total: Option<u64>,
-}
+use crate::{
+    model::{BlobId, Engine, FileId, Filter, Order, OrderField, Position, Status},
+    search::{Hits, Query},
+};
 
 /// A borrowed [`Position`], which compares the same way.
 type Key<'a> = (i64, &'a [u8], FileId);
 
-pub fn scan(
-    segments: &[Arc<Segment>],
-    filter: &Filter,
-    unstored: &HashMap<BlobId, Status>,
-    scan: &Scan,
-    count: bool,
-) -> Hits {
+pub fn scan(segments: &[Arc<Segment>], Query { filter, unstored, scan, count }: &Query) -> Hits {
     let order = scan.order;
     let matcher =
         Matcher { filter, unstored, words: filter.words.iter().map(Finder::new).collect() };
@@ -58,6 +49,7 @@ pub fn scan(
             .map(|(number, text, id)| Position { number, text: text.into(), id })
             .collect(),
         total: count.then_some(total),
+        engine: Engine::Builtin,
     }
 }
 

@@ -1,0 +1,57 @@
+use sqlx::{Connection, Executor, MySqlConnection};
+
+use crate::support::*;
+
+#[tokio::test]
+#[ignore = "needs the services"]
+async fn a_deadlock_is_retried() {
+    for backend in ["mysql", "mariadb"] {
+        let (server, client) = start_on(backend, &[]);
+        let file = client.store("a", b"a").await;
+        // Having changed more rows, this transaction is the one that the database lets through.
+        client.copies(&file, &vec!["b"; 100]).await;
+        let mut rival =
+            MySqlConnection::connect(server.setting("database.url").unwrap()).await.unwrap();
+        rival.execute("BEGIN").await.unwrap();
+        rival.execute("UPDATE files SET edits = edits + 1").await.unwrap();
+
+        let close_the_circle = async {
+            let waiting = "SELECT COUNT(*) FROM information_schema.processlist WHERE info LIKE 'UPDATE `files`%'";
+            let is_waiting = async || {
+                sqlx::query_scalar::<_, i64>(waiting).fetch_one(&mut rival).await.unwrap() == 1
+            };
+            eventually("the rename waits for its row", is_waiting).await;
+            rival.execute("SELECT id FROM organizations FOR UPDATE").await.unwrap();
+            rival.execute("ROLLBACK").await.unwrap();
+        };
+        let (renamed, ()) = tokio::join!(client.rename(&file, "c"), close_the_circle);
+        assert_eq!(renamed["file"]["name"], "c");
+        eventually("it was a deadlock", async || server.log().contains("after a deadlock")).await;
+    }
+}
+
+#[tokio::test]
+#[ignore = "needs the services"]
+async fn a_second_server_on_the_database_is_refused_and_no_organization_is_made_up() {
+    let mut first = Server::on("mysql", &[]);
+    first.start();
+    assert_eq!((&*first.greeting, first.run(&["org", "list", "--json"]).trim()), ("", "[]"));
+    assert_has(first.fail(&["--data-dir", "second"]), "another server is using this database");
+}
+
+#[tokio::test]
+#[ignore = "needs the services"]
+async fn a_migration_that_was_cut_short_is_finished() {
+    let server = Server::on("mysql", &[]);
+    server.create_organization("School");
+    let mut sql = MySqlConnection::connect(server.setting("database.url").unwrap()).await.unwrap();
+    for undo in [
+        "DELETE FROM seaql_migrations",
+        "DROP TABLE selections",
+        "DROP INDEX jobs_by_run_at ON jobs",
+    ] {
+        sql.execute(undo).await.unwrap();
+    }
+    assert_has(server.run(&["org", "list"]), "School");
+    sql.execute("SELECT 1 FROM selections, jobs USE INDEX (jobs_by_run_at)").await.unwrap();
+}
