@@ -4,15 +4,18 @@ use std::path::Path;
 use std::process::{self, Command, Stdio};
 use std::{env, fs, io};
 
-/// Everything under `frontend/` that the build reads. Cargo watches a directory to any depth, so
-/// naming `frontend/` itself would take in `node_modules`.
+/// Everything that the build reads. Cargo watches a directory to any depth, so naming `frontend/`
+/// itself would take in `node_modules`.
 const SOURCES: &[&str] = &[
-    "package.json",
-    "package-lock.json",
-    "playground.html",
-    "src",
-    "tsconfig.json",
-    "vite.config.ts",
+    "frontend/index.html",
+    "frontend/package.json",
+    "frontend/package-lock.json",
+    "frontend/playground.html",
+    "frontend/src",
+    "frontend/tools",
+    "frontend/tsconfig.json",
+    "frontend/vite.config.ts",
+    "schema.graphql",
 ];
 
 const NODE_NEEDED: &str = "Node.js 20.19+ or 22.12+, with npm";
@@ -24,10 +27,10 @@ fn main() {
         return;
     }
     for source in SOURCES {
-        println!("cargo::rerun-if-changed=frontend/{source}");
+        println!("cargo::rerun-if-changed={source}");
     }
     if let Err(reason) = build() {
-        eprintln!("Cannot build the playground: {reason}");
+        eprintln!("Cannot build the web app: {reason}");
         eprintln!();
         eprintln!("To build and run the API alone, which needs no Node.js:");
         eprintln!("    cargo run --release --no-default-features");
@@ -41,8 +44,8 @@ fn build() -> Result<(), String> {
     let out_dir = Path::new(&out_dir);
 
     // npm and Vite write beside their input, and the source tree may be read-only.
+    copy_sources(out_dir).map_err(|error| format!("copying its sources failed: {error}"))?;
     let work = out_dir.join("frontend");
-    copy_sources(&work).map_err(|error| format!("copying frontend/ failed: {error}"))?;
     install(&work)?;
     npm(&work, &["run", "build", "--", "--outDir=../web", "--emptyOutDir"])
 }
@@ -71,15 +74,15 @@ fn runs_vite(node_version: &str) -> bool {
     )
 }
 
-fn copy_sources(work: &Path) -> io::Result<()> {
-    fs::create_dir_all(work)?;
+fn copy_sources(out_dir: &Path) -> io::Result<()> {
+    fs::create_dir_all(out_dir.join("frontend"))?;
     for source in SOURCES {
-        let copy = work.join(source);
+        let copy = out_dir.join(source);
         // A deleted source must not live on in the copy.
         if copy.is_dir() {
             fs::remove_dir_all(&copy)?;
         }
-        copy_tree(&Path::new("frontend").join(source), &copy)?;
+        copy_tree(Path::new(source), &copy)?;
     }
     Ok(())
 }

@@ -3,12 +3,15 @@ import reactHooks from "eslint-plugin-react-hooks";
 import { defineConfig } from "eslint/config";
 import typescript from "typescript-eslint";
 
-export default defineConfig({ ignores: ["dist"] }, js.configs.recommended, {
+export default defineConfig({ ignores: ["dist", "generated"] }, js.configs.recommended, {
   files: ["**/*.{ts,tsx}"],
   extends: [typescript.configs.strictTypeChecked, reactHooks.configs.flat.recommended],
   languageOptions: { parserOptions: { projectService: true } },
   rules: {
-    "@typescript-eslint/no-confusing-void-expression": ["error", { ignoreArrowShorthand: true }],
+    "@typescript-eslint/no-confusing-void-expression": [
+      "error",
+      { ignoreArrowShorthand: true, ignoreVoidReturningFunctions: true },
+    ],
     "@typescript-eslint/restrict-template-expressions": ["error", { allowNumber: true }],
   },
 });

@@ -1,11 +1,19 @@
+import locales from "@react-aria/optimize-locales-plugin";
 import { defineConfig } from "vite";
+import { gzipAssets } from "./tools/gzip.js";
+
+const DEV_SERVER = "http://127.0.0.1:8000";
 
 export default defineConfig({
   // Relative URLs let a reverse proxy serve the pages under any path.
   base: "./",
+  plugins: [{ ...locales.vite({ locales: ["en-US", "zh-CN"] }), enforce: "pre" }, gzipAssets()],
+  server: {
+    proxy: { "^/(graphql|download/|healthz)": { target: DEV_SERVER, ws: true } },
+  },
   build: {
     rolldownOptions: {
-      input: ["playground.html"],
+      input: ["index.html", "playground.html"],
       onLog(level, log, report) {
         // React libraries carry "use client" by the hundred; it means nothing in a browser bundle.
         if (log.code !== "MODULE_LEVEL_DIRECTIVE") report(level, log);

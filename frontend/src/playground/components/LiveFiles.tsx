@@ -1,4 +1,4 @@
-import { serverUrl } from "../api/urls";
+import { serverUrl } from "../../shared/urls";
 import type { DriveFile, Progress } from "../api/watchDrive";
 import { countFiles, formatBytes } from "../format";
 import { progressId, type Drive } from "../state/useDrive";

@@ -1,5 +1,5 @@
 import { useEditorContext } from "@graphiql/react";
-import { serverUrl } from "../api/urls";
+import { serverUrl } from "../../shared/urls";
 
 const LINK_FIELD = /^\s*"(?:url|downloadUrl)": (".+"),?$/gm;
 

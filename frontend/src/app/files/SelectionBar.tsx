@@ -1,0 +1,44 @@
+import { EllipsisVertical, X } from "lucide-react";
+import { Toolbar } from "react-aria-components";
+import { CommandItems } from "../actions/ContextMenu";
+import type { Command } from "../actions/useCommands";
+import { useText } from "../i18n/language";
+import { Button, IconButton } from "../ui/Button";
+import { Dropdown } from "../ui/Menu";
+import { useIsNarrow } from "../ui/useIsNarrow";
+import type { Selection } from "./useSelection";
+
+interface Props {
+  selection: Selection;
+  /** How many files are on this page, and on all pages. */
+  listed: number;
+  total: number;
+  commands: Command[];
+}
+
+export function SelectionBar({ selection, listed, total, commands }: Props) {
+  const { list } = useText();
+  const isNarrow = useIsNarrow();
+  const count = selection.allMatching ? total : selection.files.length;
+  return (
+    <Toolbar className="selection-bar" aria-label={list.actions}>
+      <IconButton icon={X} label={list.clearSelection} onPress={selection.clear} />
+      <span className="count">{list.selected(count)}</span>
+      {!isNarrow &&
+        commands.map(({ icon, label, run }) => (
+          <IconButton key={label} icon={icon} label={label} onPress={run} />
+        ))}
+      {count === listed && count < total && (
+        <Button onPress={selection.selectAllMatching}>{list.selectMatching(total)}</Button>
+      )}
+      {isNarrow && (
+        <Dropdown
+          button={<IconButton icon={EllipsisVertical} label={list.more} />}
+          placement="bottom end"
+        >
+          <CommandItems commands={commands} />
+        </Dropdown>
+      )}
+    </Toolbar>
+  );
+}

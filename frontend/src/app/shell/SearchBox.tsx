@@ -1,0 +1,58 @@
+import { Search, X } from "lucide-react";
+import { useEffect, useRef, useState } from "react";
+import { useText } from "../i18n/language";
+import { IconButton } from "../ui/Button";
+import { useShortcut } from "../ui/useShortcut";
+import { changeView, useView } from "../view/view";
+
+const PAUSE_MS = 150;
+
+export function SearchBox() {
+  const text = useText();
+  const { search, section } = useView();
+  const input = useRef<HTMLInputElement>(null);
+  /** What has been typed but is not in the URL yet. */
+  const [draft, setDraft] = useState<string>();
+  // The letters of an input method's unfinished word are not what the person is looking for.
+  const [isComposing, setComposing] = useState(false);
+  const value = draft ?? search;
+
+  useShortcut("/", () => input.current?.select());
+  useEffect(() => {
+    if (draft === undefined || isComposing) return undefined;
+    const timer = setTimeout(() => {
+      // One search is one step in the history, however many letters it took.
+      changeView({ search: draft }, { replace: search !== "" });
+      setDraft(undefined);
+    }, PAUSE_MS);
+    return () => clearTimeout(timer);
+  }, [draft, isComposing, search]);
+
+  return (
+    <div className="search-box" role="search">
+      <Search />
+      <input
+        ref={input}
+        type="search"
+        aria-label={text.search.placeholder[section]}
+        placeholder={text.search.placeholder[section]}
+        autoComplete="off"
+        spellCheck={false}
+        value={value}
+        onChange={(event) => setDraft(event.target.value)}
+        onCompositionStart={() => setComposing(true)}
+        onCompositionEnd={() => setComposing(false)}
+      />
+      {value && (
+        <IconButton
+          icon={X}
+          label={text.search.clear}
+          onPress={() => {
+            setDraft("");
+            input.current?.focus();
+          }}
+        />
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,3 @@
+import { preference } from "../preference";
+
+export const theme = preference("theme", ["system", "light", "dark"], "system");
