@@ -5,19 +5,18 @@ use std::{
     fs,
     net::SocketAddr,
     path::{Path, PathBuf},
-    sync::Arc,
     time::Duration,
 };
 
 use anyhow::{Context, Result, anyhow, bail};
 use nacos_sdk::api::{
-    config::{ConfigChangeListener, ConfigResponse, ConfigService, ConfigServiceBuilder},
+    config::{ConfigResponse, ConfigService, ConfigServiceBuilder},
     error::Error as SdkError,
     naming::{NamingService, NamingServiceBuilder, ServiceInstance},
     props::ClientProps,
 };
 use tokio::{
-    sync::{OnceCell, mpsc},
+    sync::OnceCell,
     time::{sleep, timeout},
 };
 
@@ -27,7 +26,7 @@ use super::{
 };
 
 const WAIT: Duration = Duration::from_secs(5);
-const RETRY: Duration = Duration::from_secs(2);
+const PAUSE: Duration = Duration::from_secs(1);
 
 pub struct NacosClient {
     settings: Nacos,
@@ -89,39 +88,33 @@ impl NacosClient {
     }
 
     /// Hands over the settings as they are now and at every valid change. It never ends.
+    ///
+    /// It asks rather than listens: after an outage the client's pushes take a minute to resume,
+    /// and with a listener it answers from a cache that may be stale.
     pub async fn watch(&self, sources: &Sources, mut apply: impl FnMut(Resolved)) {
-        let Some(data_id) = &self.settings.data_id else { return };
-        let (sender, mut changes) = mpsc::unbounded_channel();
-        let listener = Arc::new(Listener(sender));
-        let listen = async || {
-            let (config, group) = (self.config().await?, self.settings.group.clone());
-            self.ask(config.add_listener(data_id.clone(), group, listener.clone())).await?;
-            // After the listener, so that no change falls between the two.
-            self.fetch().await
-        };
-        let mut next = until_it_works("cannot follow the Nacos document", listen).await;
-        while let Some(document) = next {
-            match sources.resolve(Some(&document)) {
-                Ok(_) if document.text.trim().is_empty() => {
-                    tracing::error!(
-                        "the Nacos document is empty or deleted; the last good one stays"
-                    );
-                }
-                Ok(resolved) => {
-                    if let Err(error) = self.save_snapshot(&document) {
-                        tracing::warn!(%error, "cannot save the Nacos snapshot");
+        let mut last = None;
+        while let Some(document) =
+            until_it_works("cannot read the Nacos document", || self.fetch()).await
+        {
+            if last.as_ref() != Some(&document) {
+                match sources.resolve(Some(&document)) {
+                    Ok(resolved) => {
+                        if let Err(error) = self.save_snapshot(&document) {
+                            tracing::warn!(%error, "cannot save the Nacos snapshot");
+                        }
+                        apply(resolved);
                     }
-                    apply(resolved);
+                    Err(error) => {
+                        let error = format!("{error:#}");
+                        tracing::error!(
+                            error,
+                            "the Nacos document is refused; the last good one stays"
+                        );
+                    }
                 }
-                Err(error) => {
-                    let error = format!("{error:#}");
-                    tracing::error!(
-                        error,
-                        "the Nacos document is refused; the last good one stays"
-                    );
-                }
+                last = Some(document);
             }
-            next = changes.recv().await.map(|response| self.document(&response));
+            sleep(PAUSE).await;
         }
     }
 
@@ -167,7 +160,6 @@ impl NacosClient {
         format!("the Nacos document {namespace}/{group}/{}", id.unwrap_or_default())
     }
 
-    /// Ours and not the client's, which would also keep a document that was refused.
     fn snapshot(&self) -> PathBuf {
         self.dir.join("last-good.json")
     }
@@ -226,6 +218,8 @@ impl NacosClient {
             .namespace(namespace.as_deref().filter(|id| *id != "public").unwrap_or_default())
             .app_name("satchel")
             .cache_dir(self.private_dir()?)
+            // Or it could not be built while the server is down. It never caches our document.
+            .load_cache_at_start(true)
             .env_first(false);
         if let Some(username) = username {
             let password = password.as_ref().map_or("", |it| it.reveal());
@@ -243,7 +237,7 @@ impl NacosClient {
                 "{} does not exist (nacos.namespace, nacos.group, nacos.data_id)",
                 self.document_name()
             )),
-            Ok(Err(SdkError::ErrResult(why))) => {
+            Ok(Err(why @ (SdkError::ErrResult(_) | SdkError::ErrResponse(..)))) => {
                 Err(anyhow!("Nacos refused (nacos.username, nacos.password): {why}"))
             }
             Ok(Err(error)) => {
@@ -265,14 +259,6 @@ async fn until_it_works<T, F: Future<Output = Result<T>>>(
             Err(error) if !std::mem::replace(&mut told, true) => tracing::warn!(%error, "{what}"),
             Err(_) => {}
         }
-        sleep(RETRY).await;
-    }
-}
-
-struct Listener(mpsc::UnboundedSender<ConfigResponse>);
-
-impl ConfigChangeListener for Listener {
-    fn notify(&self, response: ConfigResponse) {
-        let _ = self.0.send(response);
+        sleep(PAUSE).await;
     }
 }

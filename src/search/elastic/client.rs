@@ -65,8 +65,8 @@ impl Client {
         let answer = serde_json::from_slice::<Value>(&response.bytes().await.map_err(unreachable)?);
         match (status, answer) {
             (StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN, _) => bail!(
-                "Elasticsearch answered {status} (elasticsearch.username, elasticsearch.password, \
-                 elasticsearch.api_key)"
+                "Elasticsearch answered {status} (elasticsearch.url, elasticsearch.username, \
+                 elasticsearch.password, elasticsearch.api_key)"
             ),
             (_, Err(_)) => {
                 bail!("the answer, {status}, is not Elasticsearch's (elasticsearch.url)")
@@ -74,7 +74,9 @@ impl Client {
             (StatusCode::NOT_FOUND, _) => Ok(None),
             (_, Ok(answer)) if status.is_success() => Ok(Some(answer)),
             (_, Ok(answer)) => {
-                bail!("Elasticsearch answered {status}: {}", answer["error"]["type"])
+                let reason =
+                    answer["error"]["root_cause"][0]["reason"].as_str().unwrap_or_default();
+                bail!("Elasticsearch answered {status}: {reason:.300}")
             }
         }
     }

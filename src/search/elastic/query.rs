@@ -36,12 +36,9 @@ pub async fn run(
     let (mut from, mut skip) = (scan.from.clone(), scan.skip);
     let mut total = None;
     loop {
-        // An offset past the window is walked in hops, of which only the last hit is fetched.
-        let hop = (skip + scan.limit > WINDOW).then(|| skip.min(WINDOW));
-        (body["from"], body["size"]) = match hop {
-            Some(hop) => (json!(hop - 1), json!(1)),
-            None => (json!(skip), json!(scan.limit)),
-        };
+        // `from` cannot go with `search_after` or past the window, so the skipping is done here.
+        let size = WINDOW.min(skip + scan.limit);
+        body["size"] = json!(size);
         body["track_total_hits"] = json!(query.count && total.is_none());
         if let Some(from) = &from {
             body["search_after"] = sort_values(from, field);
@@ -51,12 +48,12 @@ pub async fn run(
         let hits = answer["hits"]["hits"].as_array().into_iter().flatten();
         let positions: Option<Vec<_>> = hits.map(|hit| position(&hit["sort"], field)).collect();
         let mut positions = positions.context("a hit has no position")?;
-        if let Some(hop) = hop
-            && let Some(last) = positions.pop()
-        {
-            (from, skip) = (Some(last), skip - hop);
+        if size < skip + scan.limit && positions.len() == size {
+            let hop = skip.min(size);
+            (from, skip) = (Some(positions.swap_remove(hop - 1)), skip - hop);
             continue;
         }
+        positions.drain(..skip.min(positions.len()));
         positions
             .retain(|it| scan.until.as_ref().is_none_or(|until| scan.order.precedes(it, until)));
         return Ok(Some(Hits { positions, total, engine: Engine::Elasticsearch }));

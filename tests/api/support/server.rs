@@ -186,7 +186,8 @@ impl Drop for Server {
         self.kill();
         let log = self.log();
         if std::thread::panicking() {
-            let notable = log.lines().filter(|line| !line.contains("answered"));
+            let notable =
+                log.lines().filter(|line| !line.contains("http::trace") && !line.contains("DEBUG"));
             eprintln!("server log:\n{}", notable.take(60).collect::<Vec<_>>().join("\n"));
         } else if let Some(at) = log.find("panicked") {
             panic!("the server {:.500}", &log[at..]);
