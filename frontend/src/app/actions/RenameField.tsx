@@ -7,10 +7,14 @@ import { problemOf, type Problem } from "../api/problems";
 import { splitName } from "../files/kinds";
 import { useText } from "../i18n/language";
 
+const FIELD_HEIGHT = 38;
+
 /** Lies exactly over the file's name. Inside the list, it would lose the arrow keys to it. */
 export function RenameField({ file, onClose }: { file: ListedFileFragment; onClose: () => void }) {
   const text = useText();
-  const [label] = useState(() => document.querySelector(`[data-file="${file.id}"] .file-name`));
+  const [label] = useState(
+    () => document.querySelector(`[data-file="${file.id}"] .file-name`)?.parentElement ?? null,
+  );
   const anchor = useRef(label);
   const [name, setName] = useState(file.name);
   const [problem, setProblem] = useState<Problem>();
@@ -36,7 +40,7 @@ export function RenameField({ file, onClose }: { file: ListedFileFragment; onClo
       aria-label={text.commands.rename}
       triggerRef={anchor}
       placement="bottom start"
-      offset={-28}
+      offset={-((label?.offsetHeight ?? 0) + FIELD_HEIGHT) / 2}
       crossOffset={-10}
       shouldFlip={false}
       isOpen
@@ -68,6 +72,7 @@ export function RenameField({ file, onClose }: { file: ListedFileFragment; onClo
           }}
         >
           <Input
+            style={{ height: FIELD_HEIGHT }}
             spellCheck={false}
             onFocus={({ target }) => target.setSelectionRange(0, splitName(name).stem.length)}
           />

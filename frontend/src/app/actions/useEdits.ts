@@ -1,12 +1,12 @@
 import { useApolloClient } from "@apollo/client/react";
 import {
-  FilesDocument,
   PurgeFilesDocument,
   RestoreFilesDocument,
   RetryFilesDocument,
   TrashFilesDocument,
 } from "#graphql";
 import { problemOf } from "../api/problems";
+import { refreshList } from "../files/refreshList";
 import { useText } from "../i18n/language";
 import { useSession } from "../session/session";
 import { confirmFirst } from "../ui/Confirmation";
@@ -26,9 +26,7 @@ export function useEdits() {
     undo?: (ids: string[]) => void,
   ) {
     const { changed, problems } = await changeInBatches(client, mutation, ids, maxBatchItems);
-    // The event would bring the same a moment later, but one's own change should show at once.
-    if (changed.length > 0)
-      await Promise.allSettled([client.refetchQueries({ include: [FilesDocument] })]);
+    if (changed.length > 0) await refreshList(client);
     toast(
       problems[0]
         ? outcomes.unchanged(problems.length, reasons[problems[0]])

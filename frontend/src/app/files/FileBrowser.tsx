@@ -1,4 +1,4 @@
-import { useState } from "react";
+import { useEffect, useRef, useState } from "react";
 import type { ListedFileFragment } from "#graphql";
 import { ContextMenu, OpenMenuContext, useContextMenu } from "../actions/ContextMenu";
 import { RenameField } from "../actions/RenameField";
@@ -7,7 +7,7 @@ import { useText } from "../i18n/language";
 import { Preview } from "../preview/Preview";
 import { LoadFailure } from "../ui/LoadFailure";
 import { useShortcuts } from "../ui/useShortcut";
-import { changeView, useView } from "../view/view";
+import { changeView, listingOf, useView } from "../view/view";
 import { EmptyList } from "./EmptyList";
 import { FileGrid } from "./FileGrid";
 import { FileTable } from "./FileTable";
@@ -32,7 +32,17 @@ export function FileBrowser() {
   const selection = useSelection(view, files);
   const commands = useCommands(selection, setRenaming);
   const menu = useContextMenu(selection);
-  useShortcuts((pressed) => commands.find(({ shortcut }) => shortcut === pressed)?.run);
+  useShortcuts((pressed) => {
+    if (pressed === "Ctrl+A") return () => selection.set("all");
+    if (pressed === "Escape" && selection.files.length > 0) return selection.clear;
+    return commands.find(({ shortcut }) => shortcut === pressed)?.run;
+  });
+
+  const scroller = useRef<HTMLDivElement>(null);
+  const listing = listingOf(view);
+  useEffect(() => {
+    scroller.current?.scrollTo(0, 0);
+  }, [listing]);
 
   const List = view.layout === "grid" ? FileGrid : FileTable;
   return (
@@ -49,12 +59,15 @@ export function FileBrowser() {
         <FilterBar />
       )}
       <ListNotes engine={isStale ? undefined : page?.engine} />
-      <div className="list" aria-busy={isStale && !error} onContextMenu={menu.onContextMenu}>
+      <div
+        ref={scroller}
+        className="list"
+        aria-busy={isStale && !error}
+        onContextMenu={menu.onContextMenu}
+      >
         {files.length > 0 ? (
           <OpenMenuContext value={menu.openAt}>
             <List
-              // Another page starts at its top.
-              key={view.page}
               files={files}
               aria-label={text.shell.sections[view.section]}
               selectionMode="multiple"

@@ -28,6 +28,7 @@ export function SelectionBar({ selection, listed, total, commands }: Props) {
         commands.map(({ icon, label, run }) => (
           <IconButton key={label} icon={icon} label={label} onPress={run} />
         ))}
+      {count < listed && <Button onPress={() => selection.set("all")}>{list.selectPage}</Button>}
       {count === listed && count < total && (
         <Button onPress={selection.selectAllMatching}>{list.selectMatching(total)}</Button>
       )}

@@ -1,13 +1,13 @@
 import { useState } from "react";
 import type { Key, Selection as Keys } from "react-aria-components";
 import type { ListedFileFragment } from "#graphql";
-import { urlOf, type View } from "../view/view";
+import { listingOf, type View } from "../view/view";
 
 const NOTHING = { keys: new Set<Key>(), allMatching: false };
 
 /** The ticked files of the present page, or everything that the filter matches. */
 export function useSelection(view: View, listed: readonly ListedFileFragment[]) {
-  const scope = urlOf({ ...view, layout: "list", preview: "" });
+  const scope = listingOf(view);
   const [state, setState] = useState({ scope, ...NOTHING });
   if (state.scope !== scope) setState({ scope, ...NOTHING });
 

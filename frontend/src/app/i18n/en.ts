@@ -82,6 +82,7 @@ export const en = {
     layouts: { list: "List", grid: "Grid" },
     selected: (amount: number) => `${n(amount)} selected`,
     selectMatching: (amount: number) => `Select all ${n(amount)}`,
+    selectPage: "Select page",
     clearSelection: "Clear selection",
     retention: (seconds: number) => {
       const [days, hours] = [Math.round(seconds / 86_400), Math.ceil(seconds / 3600)];

@@ -82,6 +82,7 @@ export const zh: typeof en = {
     layouts: { list: "列表", grid: "网格" },
     selected: (amount) => `已选 ${n(amount)} 项`,
     selectMatching: (amount) => `选择全部 ${n(amount)} 项`,
+    selectPage: "全选本页",
     clearSelection: "取消选择",
     retention: (seconds) => {
       const [days, hours] = [Math.round(seconds / 86_400), Math.ceil(seconds / 3600)];

@@ -34,6 +34,8 @@ export function Preview({ id, listed }: { id: string; listed: readonly ListedFil
   const download = () => void save([file?.downloadUrl ?? null]);
 
   const onKeyDown = useEffectEvent(({ key, target, altKey }: KeyboardEvent) => {
+    // The dialog misses it once the button that had the focus is disabled.
+    if (key === "Escape") close();
     // In a player, the arrows seek.
     if (altKey || target instanceof HTMLMediaElement) return;
     if (key === "ArrowLeft") go(-1);

@@ -8,6 +8,8 @@ import { UploadQueue } from "../uploads/UploadQueue";
 import { signOut } from "./credential";
 import { SessionContext } from "./session";
 
+const RETRY_MS = 3000;
+
 /** Gives its children a client and a session, both of which end with the key. */
 export function SignedIn({ apiKey, children }: { apiKey: string; children: ReactNode }) {
   const [{ client, close }] = useState(() =>
@@ -25,6 +27,12 @@ function Account({ children }: { children: ReactNode }) {
   const { data, error, refetch } = useQuery(AccountDocument, {
     notifyOnNetworkStatusChange: false,
   });
+  // A server that is restarting should not need a click.
+  useEffect(() => {
+    if (!error) return undefined;
+    const timer = setInterval(() => void Promise.allSettled([refetch()]), RETRY_MS);
+    return () => clearInterval(timer);
+  }, [error, refetch]);
   if (data) return <Session account={data}>{children}</Session>;
   return (
     <main className="splash">

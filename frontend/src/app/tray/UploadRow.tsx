@@ -27,7 +27,7 @@ export function UploadRow({ upload }: { upload: Upload }) {
         <small title={problem && problems[problem]}>{details.join(" · ")}</small>
         {isMoving && (
           <div className="bar">
-            <div style={{ width: `${(100 * bytesDone) / (size || 1)}%` }} />
+            <div style={{ scale: `${bytesDone / (size || 1)} 1` }} />
           </div>
         )}
       </div>

@@ -64,7 +64,7 @@ export function UploadTray() {
           value={bytesDone}
           maxValue={bytesTotal || 1}
         >
-          {({ percentage = 0 }) => <div style={{ width: `${percentage}%` }} />}
+          {({ percentage = 0 }) => <div style={{ scale: `${percentage / 100} 1` }} />}
         </ProgressBar>
       )}
       {isOpen && <UploadList uploads={uploads} />}

@@ -2,13 +2,11 @@ import { Check, type LucideIcon } from "lucide-react";
 import type { ReactNode } from "react";
 import {
   Header,
-  Keyboard,
   Menu,
   MenuItem,
   MenuSection,
   MenuTrigger,
   Popover,
-  Text,
   type Placement,
 } from "react-aria-components";
 
@@ -40,8 +38,8 @@ export function MenuAction({ icon: Icon, label, shortcut, onAction }: ActionProp
   return (
     <MenuItem className="menu-item" textValue={label} onAction={onAction}>
       <Icon />
-      <Text slot="label">{label}</Text>
-      {shortcut && <Keyboard>{shortcut}</Keyboard>}
+      <span>{label}</span>
+      {shortcut && <kbd>{shortcut}</kbd>}
     </MenuItem>
   );
 }

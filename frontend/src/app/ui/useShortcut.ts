@@ -1,7 +1,7 @@
 import { useEffect, useEffectEvent } from "react";
 
-/** Where keys belong to typing, or to something that lies over the page. */
-const BUSY = 'input:not([type="checkbox"]), .popover, .scrim';
+/** With one of these on the page, keys belong to typing or to something that lies over it. */
+const BUSY = 'input:not([type="checkbox"], [type="file"]):focus, .popover, .scrim';
 
 /** A key press as menus write it: "F2", "Delete", "Ctrl+Z". The Command key counts as Ctrl. */
 function nameOf({ key, ctrlKey, metaKey, altKey }: KeyboardEvent): string {
@@ -13,8 +13,7 @@ function nameOf({ key, ctrlKey, metaKey, altKey }: KeyboardEvent): string {
 /** Runs the action that `find` gives for a key that is pressed anywhere on the page. */
 export function useShortcuts(find: (shortcut: string) => (() => void) | undefined) {
   const onKeyDown = useEffectEvent((event: KeyboardEvent) => {
-    if (event.repeat || event.isComposing) return;
-    if (event.target instanceof Element && event.target.closest(BUSY)) return;
+    if (event.repeat || event.isComposing || document.querySelector(BUSY)) return;
     const action = find(nameOf(event));
     if (!action) return;
     event.preventDefault();

@@ -5,6 +5,7 @@ import {
   mergeAll,
   retry,
   Subject,
+  takeWhile,
   tap,
   type Observable,
   type Subscription,
@@ -15,6 +16,7 @@ import {
   type UploadPhase,
   type UploadStatus,
 } from "#graphql";
+import { problemOf } from "../api/problems";
 import { backOff } from "../api/wait";
 import type { Upload } from "./Upload";
 
@@ -48,21 +50,32 @@ export class StoreWatcher {
     const options = { query: UploadProgressDocument, variables: { key } };
     this.#follow(() =>
       this.client.subscribe({ ...options, fetchPolicy: "no-cache" }).pipe(
-        map(dataOrThrow),
-        tap(({ uploadProgress: { index, phase, bytesDone } }) =>
-          show(uploads[index], phase, bytesDone),
+        map((result) => dataOrThrow(result).uploadProgress),
+        // Any other report is of an earlier try under this key, whose connection the server has
+        // not yet found dead. The files then have to be asked one by one.
+        takeWhile(
+          ({ index, fileId }) => uploads[index]?.hasEnded || uploads[index]?.fileId === fileId,
         ),
+        tap({
+          next: ({ index, phase, bytesDone }) => show(uploads[index], phase, bytesDone),
+          complete: () => uploads.forEach((upload) => this.followFile(upload)),
+        }),
       ),
     );
   }
 
-  followFile(id: string, upload: Upload) {
+  followFile(upload: Upload) {
+    const id = upload.fileId;
+    if (upload.hasEnded || id === undefined) return;
+    const options = { query: UploadStatusDocument, variables: { id } };
     this.#follow(() =>
-      this.client.subscribe({ query: UploadStatusDocument, variables: { id } }).pipe(
-        map(dataOrThrow),
-        tap(({ uploadStatus }) => show(upload, uploadStatus.status)),
-        // It also completes when the file is purged.
-        tap({ complete: () => upload.fail("NOT_FOUND") }),
+      this.client.subscribe({ ...options, fetchPolicy: "no-cache" }).pipe(
+        takeWhile(({ error }) => problemOf(error) !== "NOT_FOUND"),
+        tap({
+          next: (result) => show(upload, dataOrThrow(result).uploadStatus.status),
+          // With no last status, it was purged.
+          complete: () => upload.fail("NOT_FOUND"),
+        }),
       ),
     );
   }

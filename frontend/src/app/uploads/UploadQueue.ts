@@ -3,6 +3,7 @@ import { RetryFilesDocument, type AccountQuery } from "#graphql";
 import { dataOf } from "../api/client";
 import { problemOf } from "../api/problems";
 import { sleep } from "../api/wait";
+import { refreshList } from "../files/refreshList";
 import { Hasher } from "./Hasher";
 import { sendBytes, tryInstant } from "./requests";
 import { Speedometer } from "./Speedometer";
@@ -15,7 +16,7 @@ const LANES = 3;
 const BATCH_FILES = 100;
 /** What a dropped connection costs at most, unless one file is larger. */
 const BATCH_BYTES = 8 << 20;
-const PUBLISH_MS = 150;
+const PUBLISH_MS = 200;
 
 const unended = (uploads: Upload[]) => uploads.filter((upload) => !upload.hasEnded);
 
@@ -103,7 +104,7 @@ export class UploadQueue {
         batch.forEach((upload) => upload.fail(problemOf(error)));
       });
     }
-    this.#busyLanes--;
+    if (--this.#busyLanes === 0) void refreshList(this.client);
   }
 
   #takeBatch(): Upload[] {
@@ -138,7 +139,7 @@ export class UploadQueue {
       });
       const [result] = (await dataOf(retrying)).results;
       if (result?.error?.code !== "NOT_FOUND") {
-        this.#watcher.followFile(id, upload);
+        this.#watcher.followFile(upload);
         return;
       }
       upload.fileId = undefined;

@@ -66,6 +66,11 @@ export function urlOf(view: View): string {
   return `${location.pathname}?${parameters.toString()}`.replace(/\?$/, "");
 }
 
+/** The same for any two views that list the same files in the same order. */
+export function listingOf(view: View): string {
+  return urlOf({ ...view, layout: "list", preview: "" });
+}
+
 const viewVar = makeVar(parse(location.search));
 addEventListener("popstate", () => viewVar(parse(location.search)));
 
