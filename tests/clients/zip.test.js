@@ -1,11 +1,8 @@
 import assert from "node:assert/strict";
-import { buffer } from "node:stream/consumers";
 import { after, test } from "node:test";
-import { promisify } from "node:util";
-import { crc32 } from "node:zlib";
-import yauzl from "yauzl";
 import { assertSameBytes, noise } from "./support/bytes.js";
 import { startServer } from "./support/server.js";
+import { unzip } from "./support/unzip.js";
 
 const server = await startServer();
 after(() => server.stop());
@@ -20,21 +17,7 @@ async function archived(drive, selection = { filter: {} }) {
   assert.equal(archiveFiles.error, null);
   const { bytes, headers } = await drive.download(archiveFiles.url);
   assert.equal(headers.get("content-type"), "application/zip");
-
-  const zip = await promisify(yauzl.fromBuffer)(bytes, { strictFileNames: true });
-  const entries = await new Promise((resolve, reject) => {
-    const seen = [];
-    zip.on("entry", (entry) => seen.push(entry));
-    zip.on("end", () => resolve(seen));
-    zip.on("error", reject);
-  });
-  const read = async (entry) => {
-    const content = await buffer(await promisify(zip.openReadStream).call(zip, entry));
-    // yauzl checks sizes, but leaves the checksum to its caller.
-    assert.equal(crc32(content), entry.crc32, `CRC-32 of ${entry.fileName}`);
-    return { name: entry.fileName, content };
-  };
-  return Promise.all(entries.map(read));
+  return unzip(bytes);
 }
 
 /** Archives files of these names. Returns each one's entry name, in the same order. */

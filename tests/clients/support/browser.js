@@ -12,6 +12,9 @@ function findChromium() {
   return found;
 }
 
+/** Browsers treat loopback as secure. Under this name, a test's server is on plain HTTP. */
+export const INSECURE_HOST = "drive.test";
+
 export function launchBrowser() {
   return chromium.launch({
     executablePath: findChromium(),
@@ -23,7 +26,9 @@ export function launchBrowser() {
       "--disable-gpu",
       "--disable-quic",
       "--disable-sync",
+      `--host-resolver-rules=MAP ${INSECURE_HOST} 127.0.0.1`,
       "--no-first-run",
+      "--no-proxy-server",
     ],
   });
 }

@@ -56,7 +56,19 @@ export class Drive {
   }
 
   async files() {
-    return (await this.query("{ files { nodes { id name downloadUrl } } }")).files.nodes;
+    return (await this.query("{ files(first: 1000) { nodes { id name downloadUrl } } }")).files
+      .nodes;
+  }
+
+  async names() {
+    return (await this.files()).map(({ name }) => name).sort();
+  }
+
+  /** Uploads a small file under each name, oldest first. Its content is its name. */
+  async fill(names) {
+    const files = [];
+    for (const name of names) files.push(await this.upload(name, name));
+    return files;
   }
 
   /** Follows a signed link as a browser would, without the key. */

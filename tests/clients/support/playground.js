@@ -1,30 +1,10 @@
-import assert from "node:assert/strict";
-import { buffer } from "node:stream/consumers";
-import { eventually, PATIENCE_MS } from "./wait.js";
+import { downloadBy, guardedContext, pickFiles } from "./page.js";
+import { eventually } from "./wait.js";
 
 /** The playground as a person uses it. */
 export class Playground {
-  /** Opens the page, and fails the test if it throws, breaks its CSP or calls another host. */
   static async open(t, browser, link) {
-    const context = await browser.newContext({ viewport: { width: 1400, height: 900 } });
-    context.setDefaultTimeout(PATIENCE_MS);
-    const page = await context.newPage();
-    const faults = [];
-    const checkHost = (url) => {
-      if (new URL(url).host !== new URL(link).host) faults.push(`request to ${url}`);
-    };
-    context.on("request", (request) => checkHost(request.url()));
-    page.on("websocket", (socket) => checkHost(socket.url()));
-    page.on("pageerror", (error) => faults.push(error.message));
-    // A request that the policy blocks shows up only here.
-    page.on("console", (message) => {
-      if (/Content.Security.Policy/i.test(message.text())) faults.push(message.text());
-    });
-    t.after(async () => {
-      await context.close();
-      assert.deepEqual(faults, []);
-    });
-
+    const page = await (await guardedContext(t, browser, [link])).newPage();
     await page.goto(link);
     await page.locator(".graphiql-response .CodeMirror").waitFor();
     await page.locator(".graphiql-query-editor .CodeMirror").waitFor();
@@ -38,16 +18,8 @@ export class Playground {
     this.newestFiles = page.getByRole("region", { name: "Newest files" });
   }
 
-  /** Picks files, given as `{ name: content }`. */
-  async choose(files) {
-    const chooser = this.page.waitForEvent("filechooser");
-    await this.page.getByRole("button", { name: "Choose files" }).click();
-    const payloads = Object.entries(files).map(([name, content]) => ({
-      name,
-      mimeType: "application/octet-stream",
-      buffer: Buffer.from(content),
-    }));
-    await (await chooser).setFiles(payloads);
+  choose(files) {
+    return pickFiles(this.page.getByRole("button", { name: "Choose files" }), files);
   }
 
   uploadNow() {
@@ -80,11 +52,7 @@ export class Playground {
     return cards.filter({ hasText: name }).filter({ hasText: status }).first();
   }
 
-  async download(linkName) {
-    const started = this.page.waitForEvent("download");
-    await this.page.getByRole("link", { name: linkName }).click();
-    const download = await started;
-    const bytes = await buffer(await download.createReadStream());
-    return { name: download.suggestedFilename(), bytes };
+  download(linkName) {
+    return downloadBy(this.page.getByRole("link", { name: linkName }));
   }
 }

@@ -1,12 +1,24 @@
 import { once } from "node:events";
 import http from "node:http";
 import net from "node:net";
+import { Readable } from "node:stream";
+
+/** Passes on the start of a body, and the rest once it is `released`. */
+async function* stalled(body, released) {
+  for await (const chunk of body) {
+    yield chunk.subarray(0, -1);
+    await released;
+    yield chunk.subarray(-1);
+  }
+}
 
 /** A reverse proxy that serves `target` under `prefix`, WebSockets included, and nothing else. */
-export async function startProxy(target, prefix) {
+export async function startProxy(target, prefix = "") {
   const { hostname: host, port } = new URL(target);
   const strays = [];
   const sockets = new Set();
+  const uploads = [];
+  const faults = [];
 
   function innerPath({ url }) {
     if (url.startsWith(`${prefix}/`)) return url.slice(prefix.length);
@@ -18,10 +30,27 @@ export async function startProxy(target, prefix) {
     const path = innerPath(request);
     if (!path) return response.writeHead(404).end();
     const { method, headers } = request;
+    const isUpload = headers["content-type"]?.startsWith("multipart/");
+    if (isUpload) uploads.push(headers["idempotency-key"]);
+    const fault = isUpload ? faults.shift() : undefined;
+
     const upstream = http.request({ host, port, path, method, headers, agent: false }, (answer) => {
-      answer.pipe(response.writeHead(answer.statusCode, answer.headers));
+      response.writeHead(answer.statusCode, answer.headers);
+      // After the headers, or the browser would send the request again by itself.
+      if (fault?.losesAnswer) response.write("{", () => response.destroy());
+      else answer.on("error", () => response.destroy()).pipe(response);
     });
-    request.pipe(upstream).on("error", () => response.destroy());
+    upstream.on("error", () => response.destroy());
+    if (fault?.goesSilent) {
+      upstream.on("socket", (socket) => sockets.add(socket));
+      // The server gets the start of the body, and never learns that the browser has gone.
+      return request.once("data", (chunk) =>
+        upstream.write(chunk.subarray(0, -50), () => response.writeHead(502).end()),
+      );
+    }
+    response.on("close", () => upstream.destroy());
+    const body = fault?.released ? Readable.from(stalled(request, fault.released)) : request;
+    body.on("error", () => upstream.destroy()).pipe(upstream);
   });
 
   server.on("upgrade", (request, socket) => {
@@ -42,6 +71,22 @@ export async function startProxy(target, prefix) {
     url: `http://127.0.0.1:${server.address().port}${prefix}`,
     /** Paths that were asked for outside the prefix. */
     strays,
+    /** The Idempotency-Key of each multipart request so far. */
+    uploads,
+    /** The next multipart request is carried out, but its answer does not arrive. */
+    loseNextAnswer() {
+      faults.push({ losesAnswer: true });
+    },
+    /** The next multipart request fails for the browser, while the server goes on waiting for it. */
+    abandonNextUpload() {
+      faults.push({ goesSilent: true });
+    },
+    /** The next multipart request stops short of its end, until the function given is called. */
+    stallNextUpload() {
+      let release;
+      faults.push({ released: new Promise((resolve) => (release = resolve)) });
+      return release;
+    },
     stop() {
       server.close();
       sockets.forEach((socket) => socket.destroy());

@@ -1,6 +1,6 @@
 import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtemp, rm } from "node:fs/promises";
+import { mkdtemp, rename, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import path from "node:path";
 import { createInterface } from "node:readline";
@@ -8,28 +8,13 @@ import { promisify } from "node:util";
 import { Drive } from "./drive.js";
 import { within } from "./wait.js";
 
-/** Starts the real binary on a free port, with an empty data directory. */
-export async function startServer() {
-  if (!process.env.TEST_BINARY) throw new Error("Set TEST_BINARY to the satchel binary's path.");
-  const binary = path.resolve(process.env.TEST_BINARY);
-  const directory = await mkdtemp(path.join(tmpdir(), "satchel-clients-"));
-  // The developer's own settings, in the environment or a satchel.toml, must not leak in.
-  const inherited = Object.entries(process.env).filter(([name]) => !name.startsWith("SATCHEL_"));
-  const options = {
-    cwd: directory,
-    env: {
-      ...Object.fromEntries(inherited),
-      SATCHEL_DATA_DIR: path.join(directory, "data"),
-      SATCHEL_LISTEN: "127.0.0.1:0",
-    },
-  };
-
+/** One run of `satchel serve`. What it prints is added to `printed`. */
+async function serve(binary, options, printed) {
   const child = spawn(binary, ["serve"], { ...options, stdio: ["ignore", "pipe", "pipe"] });
-  const closed = once(child, "close").finally(() => rm(directory, { recursive: true }));
+  const closed = once(child, "close");
   process.once("exit", () => child.kill("SIGKILL"));
   let log = "";
   child.stderr.setEncoding("utf8").on("data", (text) => (log += text));
-  const printed = [];
   const listening = new Promise((resolve, reject) => {
     createInterface(child.stdout).on("line", (line) => {
       printed.push(line);
@@ -38,12 +23,51 @@ export async function startServer() {
     });
     closed.then(() => reject(new Error(`The server exited:\n${log}`)), reject);
   });
-  const url = await within(listening, "the server to listen");
+
+  async function end(signal) {
+    child.kill(signal);
+    try {
+      await within(closed, "the server to stop");
+    } finally {
+      child.kill("SIGKILL");
+    }
+    if (log.includes("panicked")) throw new Error(`The server panicked:\n${log}`);
+  }
+  return { url: await within(listening, "the server to listen"), end };
+}
+
+/** Starts the real binary on a free port, with an empty data directory and these variables. */
+export async function startServer(settings = {}) {
+  if (!process.env.TEST_BINARY) throw new Error("Set TEST_BINARY to the satchel binary's path.");
+  const binary = path.resolve(process.env.TEST_BINARY);
+  const directory = await mkdtemp(path.join(tmpdir(), "satchel-clients-"));
+  const dataDir = path.join(directory, "data");
+  const removeDirectory = () => rm(directory, { recursive: true });
+  // The developer's own settings, in the environment or a satchel.toml, must not leak in.
+  const inherited = Object.entries(process.env).filter(([name]) => !name.startsWith("SATCHEL_"));
+  const options = {
+    cwd: directory,
+    env: {
+      ...Object.fromEntries(inherited),
+      SATCHEL_DATA_DIR: dataDir,
+      SATCHEL_LISTEN: "127.0.0.1:0",
+      ...settings,
+    },
+  };
+
+  const printed = [];
+  let run = await serve(binary, options, printed).catch(async (error) => {
+    await removeDirectory();
+    throw error;
+  });
+  const { url } = run;
+  options.env.SATCHEL_LISTEN = new URL(url).host;
 
   let organizations = 0;
   return {
     url,
     printed,
+    dataDir,
 
     /** Each test takes an organization of its own, so that none sees another's files. */
     async newDrive() {
@@ -53,14 +77,23 @@ export async function startServer() {
       return new Drive(url, JSON.parse(stdout));
     },
 
-    async stop() {
-      child.kill("SIGTERM");
+    /** Kills the server, runs `meanwhile`, and starts it again on the same port and data. */
+    async crash(meanwhile) {
+      await run.end("SIGKILL");
       try {
-        await within(closed, "the server to stop");
+        await meanwhile();
       } finally {
-        child.kill("SIGKILL");
+        run = await serve(binary, options, printed);
       }
-      if (log.includes("panicked")) throw new Error(`The server panicked:\n${log}`);
     },
+
+    /** Runs `meanwhile` with the object store out of reach, so that uploads stay QUEUED. */
+    async withoutStore(meanwhile) {
+      const mark = path.join(dataDir, "objects/.database-id");
+      await rename(mark, `${mark}.away`);
+      await meanwhile().finally(() => rename(`${mark}.away`, mark));
+    },
+
+    stop: () => run.end("SIGTERM").finally(removeDirectory),
   };
 }

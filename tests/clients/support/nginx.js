@@ -1,0 +1,54 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { readFile, writeFile } from "node:fs/promises";
+import net from "node:net";
+import path from "node:path";
+import { onDisk } from "./page.js";
+import { eventually } from "./wait.js";
+
+async function freePort() {
+  const probe = net.createServer().listen(0, "127.0.0.1");
+  await once(probe, "listening");
+  const { port } = probe.address();
+  await once(probe.close(), "close");
+  return port;
+}
+
+/** Runs nginx with the block that docs/web-app.md gives, and returns the drive's address there. */
+export async function startNginx(t, target) {
+  const manual = await readFile(new URL("../../../docs/web-app.md", import.meta.url), "utf8");
+  const [, location] = /```nginx\n([^]*?)```/.exec(manual);
+  const [directory] = await onDisk(t, { nginx: null });
+  const port = await freePort();
+  const temporary = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"];
+  const config = path.join(directory, "nginx.conf");
+  await writeFile(
+    config,
+    `daemon off; master_process off; pid nginx.pid; events {}
+    http {
+      access_log off;
+      ${temporary.map((kind) => `${kind}_temp_path ${kind};`).join(" ")}
+      server {
+        listen 127.0.0.1:${port};
+        location / { return 404; }
+        ${location.replace("http://127.0.0.1:8000", target)}
+      }
+    }`,
+  );
+
+  const child = spawn("nginx", ["-p", directory, "-c", config, "-e", "stderr"]);
+  let log = "";
+  child.stderr.on("data", (text) => (log += text));
+  await once(child, "spawn");
+  t.after(() => child.kill("SIGKILL"));
+  const root = `http://127.0.0.1:${port}/drive`;
+  await eventually(
+    () => `nginx to answer. It said: ${log}`,
+    () =>
+      fetch(`${root}/healthz`).then(
+        ({ ok }) => ok,
+        () => false,
+      ),
+  );
+  return root;
+}
