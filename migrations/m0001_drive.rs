@@ -18,7 +18,13 @@ impl MigrationTrait for Migration {
 }
 
 fn accounts() -> [TableDef; 3] {
-    let instance = vec![int("one"), id("id"), hash("link_secret"), int("index_generation")];
+    let instance = vec![
+        int("one"),
+        id("id"),
+        hash("link_secret"),
+        int("index_generation"),
+        optional("node", id),
+    ];
     let organizations = vec![
         id("id"),
         text("name", 255),

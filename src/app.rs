@@ -2,7 +2,7 @@
 
 use std::{fs::File, net::SocketAddr, sync::Arc, time::Duration};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use tokio::{net::TcpListener, sync::watch, task::JoinSet, time::timeout};
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
@@ -13,6 +13,7 @@ use crate::{
     drive::{Drive, Parts},
     graphql::Api,
     http,
+    model::NodeId,
     search::{Elastic, Search},
     storage::{Cache, CachedStore, DataDir, LocalStore, ObjectStore, S3Store, Spool},
     worker,
@@ -53,6 +54,17 @@ pub fn object_store(settings: &Settings) -> Arc<dyn ObjectStore> {
     }
 }
 
+/// A new data directory is usually a volume that is not mounted, and would fail every queued file.
+async fn take_over(db: &Db, node: NodeId, spool_is_lost: bool) -> Result<()> {
+    let waiting = db.read().spool_files().await?.len();
+    ensure!(
+        waiting == 0 || spool_is_lost,
+        "files that are not yet stored ({waiting}) are in another data directory. Use that one; \
+         if it is gone for good, run `satchel serve --spool-is-lost` once, and they become FAILED"
+    );
+    Ok(db.set_node(node).await?)
+}
+
 /// A server that is ready, and has its port, but takes no connections yet.
 pub struct App {
     pub db: Arc<Db>,
@@ -69,6 +81,7 @@ impl App {
     pub async fn start(
         live: watch::Receiver<Arc<Settings>>,
         nacos: Option<Arc<NacosClient>>,
+        spool_is_lost: bool,
     ) -> Result<Self> {
         let settings = live.borrow().clone();
         let in_dir = || in_data_dir(&settings);
@@ -84,7 +97,8 @@ impl App {
             None => None,
         };
 
-        let rabbitmq = RabbitMq::new(&settings.broker, dir.node().with_context(in_dir)?)?;
+        let node = dir.node().with_context(in_dir)?;
+        let rabbitmq = RabbitMq::new(&settings.broker, node)?;
         let broker = Arc::new(Broker::new(rabbitmq));
         let db = Arc::new(open_database_in(&dir, &settings, broker.clone()).await?);
         let mut background = JoinSet::new();
@@ -94,6 +108,9 @@ impl App {
         }
 
         let instance = db.read().instance().await?;
+        if instance.node != Some(node) {
+            take_over(&db, node, spool_is_lost).await.with_context(in_dir)?;
+        }
         let spool = Spool::open(dir.spool()).with_context(in_dir)?;
         let cache = Cache::open(dir.cache(), settings.cache.size.0).with_context(in_dir)?;
         let (store, store_setting) = match (object_store(&settings), &settings.s3.bucket) {

@@ -43,7 +43,11 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     /// Run the server (the default)
-    Serve,
+    Serve {
+        /// Start on a new data directory although files that are not yet stored are in the old one
+        #[arg(long)]
+        spool_is_lost: bool,
+    },
     /// Manage organizations and their API keys
     #[command(subcommand)]
     Org(org::Command),
@@ -73,8 +77,8 @@ pub fn run() -> Result<()> {
     let load = || Loaded::new(config.as_deref(), &set);
     let settings = async || load().await.map(|loaded| loaded.resolved.settings);
     block_on(async {
-        match command.unwrap_or(Command::Serve) {
-            Command::Serve => serve::run(load().await?).await,
+        match command.unwrap_or(Command::Serve { spool_is_lost: false }) {
+            Command::Serve { spool_is_lost } => serve::run(load().await?, spool_is_lost).await,
             Command::Org(command) => org::run(command, &settings().await?).await,
             Command::Check { services: _ } => check::services(&load().await?).await,
             Command::Reindex => reindex(&settings().await?).await,

@@ -11,13 +11,13 @@ use tokio_util::sync::CancellationToken;
 use super::{logging, settings::Loaded};
 use crate::{app::App, drive::accounts};
 
-pub async fn run(loaded: Loaded) -> Result<()> {
+pub async fn run(loaded: Loaded, spool_is_lost: bool) -> Result<()> {
     let settings = Arc::new(loaded.resolved.settings.clone());
     let (level, _flush_at_exit) = logging::start(&settings.log)?;
     let stopping = stop_on_signal()?;
     allow_many_open_files();
     let (live, nacos) = (watch::Sender::new(settings.clone()), loaded.nacos.clone());
-    let app = App::start(live.subscribe(), nacos).await?;
+    let app = App::start(live.subscribe(), nacos, spool_is_lost).await?;
     tokio::spawn(loaded.follow(live, level));
 
     let address = app.address()?;

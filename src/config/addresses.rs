@@ -74,7 +74,7 @@ macro_rules! masked_url {
                     url.set_password(Some(MASK)).map_err(|()| fmt::Error)?;
                 }
                 // JDBC's way of giving it, which people copy.
-                if url.query().is_some_and(|query| query.contains("password=")) {
+                if url.query().is_some_and(|query| query.to_lowercase().contains("password=")) {
                     url.set_query(Some(MASK));
                 }
                 url.fmt(f)

@@ -54,9 +54,14 @@ impl Document {
             Format::Json => serde_json::from_str(text)?,
             Format::Yaml => {
                 let table = config::Format::parse(&config::FileFormat::Yaml, None, text);
-                let table = table.map_err(|error| match error.is::<config::ConfigError>() {
-                    true => anyhow!("expected keys with values"),
-                    false => anyhow!(error),
+                // Some of the parser's errors quote the text, so only their position is passed on.
+                let table = table.map_err(|error| {
+                    let error = error.to_string();
+                    let line = error
+                        .rsplit_once(" line ")
+                        .and_then(|(_, it)| it.split(' ').next()?.parse::<u32>().ok());
+                    let place = line.map(|line| format!("line {line}: ")).unwrap_or_default();
+                    anyhow!("{place}expected YAML with `key: value` lines")
                 })?;
                 config::Value::from(table).try_deserialize()?
             }

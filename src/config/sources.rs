@@ -99,11 +99,15 @@ fn merge<'a>(given: impl Iterator<Item = &'a Given>) -> Result<Resolved> {
     let mut winners = BTreeMap::new();
     // Compose files and shells pass an unset variable on as an empty one.
     for item in given.filter(|item| item.value != "") {
-        if !known.iter().any(|(key, _)| *key == item.key) {
+        let Some((_, default)) = known.iter().find(|(key, _)| *key == item.key) else {
             let nearest = known.iter().min_by_key(|(key, _)| strsim::levenshtein(key, &item.key));
             let hint =
                 nearest.map(|(key, _)| format!("; the nearest is `{key}`")).unwrap_or_default();
             bail!("unknown setting `{}` in {}{hint}", item.key, item.source);
+        };
+        // Every setting without a default is a text, and YAML would make 123 of a password 0123.
+        if default.is_null() && !item.value.is_string() {
+            bail!("invalid setting `{}` in {}: expected a text in quotes", item.key, item.source);
         }
         // Each alone, so that an error can name its key and source.
         typed([(&item.key, &item.value)]).map_err(|error| {
@@ -166,6 +170,9 @@ fn environment() -> Result<Vec<Given>> {
         let name = name.to_string_lossy();
         if let Some(key) = name.strip_prefix(PREFIX).filter(|_| name != FILE_VARIABLE) {
             let value = value.to_str().with_context(|| format!("{name} is not UTF-8"))?;
+            if is_from_kubernetes(&name, value) {
+                continue;
+            }
             given.push(Given {
                 key: key.to_lowercase().replace("__", "."),
                 value: value.trim().into(),
@@ -174,6 +181,13 @@ fn environment() -> Result<Vec<Given>> {
         }
     }
     Ok(given)
+}
+
+/// Kubernetes gives every pod such variables for each service whose name starts with `satchel`.
+fn is_from_kubernetes(name: &str, value: &str) -> bool {
+    let marks = ["_SERVICE_HOST", "_SERVICE_PORT", "_TCP"];
+    !name.contains("__")
+        && (value.starts_with("tcp://") || marks.iter().any(|it| name.contains(it)))
 }
 
 /// Every setting as a line of TOML, with secrets masked.

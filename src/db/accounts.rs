@@ -8,9 +8,7 @@ use super::{
     Db, Sql, Tx, connect,
     entities::{api_key, organization},
 };
-use crate::model::{
-    Caller, Epoch, ErrorCode, KeyId, Organization, OrganizationId, Result, Role, Sha256,
-};
+use crate::model::{Epoch, ErrorCode, KeyId, Organization, OrganizationId, Result, Role, Sha256};
 
 #[derive(Clone, Copy)]
 pub struct NewKey {
@@ -27,13 +25,6 @@ impl NewKey {
     fn row(self, organization: OrganizationId) -> api_key::Model {
         api_key::Model { id: self.id, organization, hash: self.hash, role: self.role }
     }
-}
-
-/// How a key is named: by its secret's hash, or by its id in something already verified.
-#[derive(Clone, Copy)]
-pub enum Credential {
-    Hash(Sha256),
-    Id(KeyId),
 }
 
 macro_rules! same_fields {
@@ -60,27 +51,6 @@ same_fields!(organization::Model => Organization);
 same_fields!(Organization => organization::Model);
 
 impl Sql<'_> {
-    /// The key's caller, and whether its organization is disabled.
-    pub async fn caller(&self, credential: Credential) -> Result<Option<(Caller, bool)>> {
-        use api_key::Column as Key;
-        let owner = api_key::Entity::belongs_to(organization::Entity)
-            .from(Key::Organization)
-            .to(organization::Column::Id);
-        let row = api_key::Entity::find()
-            .select_only()
-            .columns([Key::Id, Key::Organization, Key::Role])
-            .column(organization::Column::Disabled)
-            .join(sea_orm::JoinType::InnerJoin, owner.into())
-            .filter(match credential {
-                Credential::Hash(hash) => Key::Hash.eq(hash),
-                Credential::Id(id) => Key::Id.eq(id),
-            })
-            .into_tuple()
-            .one(&self.0)
-            .await?;
-        Ok(row.map(|(key, organization, role, off)| (Caller { key, organization, role }, off)))
-    }
-
     pub async fn organization(&self, id: OrganizationId) -> Result<Organization> {
         let found = self.organizations(&[id]).await?.pop();
         Ok(found.ok_or_else(|| ErrorCode::NotFound.because("There is no such organization."))?)

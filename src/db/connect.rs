@@ -1,6 +1,6 @@
 //! What differs between SQLite and MySQL in connecting, beginning and failing.
 
-use std::{path::Path, time::Duration};
+use std::{path::Path, sync::Once, time::Duration};
 
 use sea_orm::{
     ConnectionTrait, DatabaseConnection, DatabaseTransaction, DbBackend, DbErr, RuntimeErr,
@@ -39,6 +39,12 @@ pub async fn connect(
 async fn sqlite(
     options: SqliteConnectOptions,
 ) -> sqlx::Result<(DatabaseConnection, DatabaseConnection)> {
+    // SQLite's count of its memory is behind one lock, which sqlx takes twice for every value.
+    static CONFIGURE: Once = Once::new();
+    // SAFETY: the option takes one int. Every use of SQLite comes through here, after this call.
+    CONFIGURE.call_once(|| unsafe {
+        libsqlite3_sys::sqlite3_config(libsqlite3_sys::SQLITE_CONFIG_MEMSTATUS, 0);
+    });
     let options = options.busy_timeout(WAIT).row_buffer_size(1024);
     let for_writing = options
         .clone()
@@ -58,7 +64,7 @@ async fn sqlite(
     let writes = pool()
         .max_connections(1)
         .idle_timeout(None)
-        // On a full disk SQLite rolls back by itself, and sqlx goes on believing in the transaction.
+        // On a full disk SQLite rolls back by itself, while sqlx still counts the transaction.
         .after_release(|connection, _| Box::pin(async { Ok(!connection.is_in_transaction()) }))
         .connect_with(for_writing)
         .await?;
@@ -85,9 +91,12 @@ pub async fn checkpoint(writes: &DatabaseConnection) -> Result<()> {
 #[error("database: deadlock")]
 pub struct Deadlock;
 
+pub fn away() -> Error {
+    Error::Unavailable("The database is not available (database.url).".into())
+}
+
 impl From<DbErr> for Error {
     fn from(error: DbErr) -> Self {
-        let away = || Self::Unavailable("The database is not available (database.url).".into());
         let cause = match &error {
             DbErr::ConnectionAcquire(_) => return away(),
             DbErr::Conn(RuntimeErr::SqlxError(cause))

@@ -26,6 +26,7 @@ entity!(instance, "instance", { one: i32 }, {
     pub id: model::DatabaseId,
     pub link_secret: Vec<u8>,
     pub index_generation: i32,
+    pub node: Option<model::NodeId>,
 });
 
 entity!(organization, "organizations", { id: model::OrganizationId }, {

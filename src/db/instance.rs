@@ -6,7 +6,7 @@ use sea_orm::{
 };
 
 use super::{Db, Sql, entities::instance};
-use crate::model::{DatabaseId, Error, Result};
+use crate::model::{DatabaseId, Error, NodeId, Result};
 
 pub struct Instance {
     pub id: DatabaseId,
@@ -14,6 +14,8 @@ pub struct Instance {
     pub link_secret: Vec<u8>,
     /// Goes up when an operator asks for the search index to be built again.
     pub index_generation: i32,
+    /// The last server, whose spool the blobs refer to.
+    pub node: Option<NodeId>,
 }
 
 pub(super) async fn create_once(writes: &DatabaseConnection) -> Result<()> {
@@ -24,6 +26,7 @@ pub(super) async fn create_once(writes: &DatabaseConnection) -> Result<()> {
             id: DatabaseId::generate(),
             link_secret,
             index_generation: 1,
+            node: None,
         };
         instance::Entity::insert(row.into_active_model()).exec_without_returning(writes).await?;
     }
@@ -34,12 +37,18 @@ impl Sql<'_> {
     pub async fn instance(&self) -> Result<Instance> {
         let row = instance::Entity::find().one(&self.0).await?;
         let row = row.ok_or_else(|| Error::internal(anyhow::anyhow!("no instance row")))?;
-        let instance::Model { id, link_secret, index_generation, .. } = row;
-        Ok(Instance { id, link_secret, index_generation })
+        let instance::Model { id, link_secret, index_generation, node, .. } = row;
+        Ok(Instance { id, link_secret, index_generation, node })
     }
 }
 
 impl Db {
+    pub async fn set_node(&self, node: NodeId) -> Result<()> {
+        let update =
+            instance::Entity::update_many().col_expr(instance::Column::Node, Expr::value(node));
+        Ok(update.exec(&self.writes).await.map(drop)?)
+    }
+
     pub async fn ask_for_new_index(&self) -> Result<()> {
         let generation = instance::Column::IndexGeneration;
         let update =

@@ -14,6 +14,8 @@ mod migrations;
 mod mysql;
 mod receipts;
 mod selections;
+mod serving;
+mod standing;
 mod tx;
 mod values;
 mod writer;
@@ -24,10 +26,11 @@ use sea_orm::{DatabaseConnection, DatabaseExecutor};
 use sea_orm_migration::MigratorTrait;
 
 pub use self::{
-    accounts::{Credential, NewKey},
+    accounts::NewKey,
     instance::Instance,
     listing::Listed,
     receipts::Receipt,
+    standing::{Credential, Standing},
     tx::Tx,
     writer::{Change, Mergeable},
 };
@@ -44,6 +47,7 @@ pub struct Db {
     readers: DatabaseConnection,
     writes: DatabaseConnection,
     writer: writer::Writer,
+    lookups: standing::Lookups,
 }
 
 /// Reads: of what is committed, or from within a transaction.
@@ -60,11 +64,15 @@ impl Db {
         migrations::Migrator::up(&writes, None).await?;
         instance::create_once(&writes).await?;
         let writer = writer::Writer::start(writes.clone(), broker);
-        Ok(Self { readers, writes, writer })
+        Ok(Self { lookups: standing::Lookups::start(readers.clone()), readers, writes, writer })
     }
 
     pub fn read(&self) -> Sql<'_> {
         Sql((&self.readers).into())
+    }
+
+    pub async fn standing(&self, credential: Credential) -> Result<Option<Arc<Standing>>> {
+        self.lookups.get(credential).await
     }
 
     /// Applies a change under the organization's lock and returns once it is durable.

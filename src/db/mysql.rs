@@ -7,12 +7,14 @@ use sqlx::{
     ConnectOptions, Connection, Executor, MySqlConnection,
     mysql::{MySqlConnectOptions, MySqlPoolOptions},
 };
-use tokio::time::{sleep, timeout};
+use tokio::time::timeout;
 
 use super::Db;
 use crate::model::{Error, Result};
 
-const WAIT: Duration = Duration::from_secs(10);
+pub(super) const WAIT: Duration = Duration::from_secs(10);
+/// Has the server end a connection that it no longer hears from, and so free its locks.
+pub(super) const SHORT_LIVED: &str = "SET SESSION wait_timeout = 30";
 
 /// The pool for reading and the pool for writing.
 pub(super) async fn connect(
@@ -33,19 +35,30 @@ pub(super) async fn connect(
             .after_connect(|connection, _| {
                 // A read under an organization's lock must see all that was committed before it.
                 let level = "SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED";
-                Box::pin(async move { connection.execute(level).await.map(drop) })
+                Box::pin(async move {
+                    connection.execute(level).await?;
+                    connection.execute(SHORT_LIVED).await.map(drop)
+                })
             })
-            .connect_lazy_with(options.clone())
     };
-    Ok((pool(16).into(), pool(2).into()))
+    // The pool's own check of a returned connection would wait for a silent one without end.
+    let writes = pool(4).after_release(|connection, _| {
+        Box::pin(async move {
+            timeout(WAIT, connection.ping()).await.map_err(std::io::Error::from)?.map(|()| true)
+        })
+    });
+    Ok((
+        pool(16).connect_lazy_with(options.clone()).into(),
+        writes.connect_lazy_with(options).into(),
+    ))
 }
 
-async fn open(options: &MySqlConnectOptions) -> sqlx::Result<MySqlConnection> {
+pub(super) async fn open(options: &MySqlConnectOptions) -> sqlx::Result<MySqlConnection> {
     timeout(WAIT, options.connect()).await.map_err(std::io::Error::from)?
 }
 
 impl Db {
-    fn mysql(&self) -> Option<&sqlx::MySqlPool> {
+    pub(super) fn mysql(&self) -> Option<&sqlx::MySqlPool> {
         let is_mysql = self.writes.get_database_backend() == sea_orm::DbBackend::MySql;
         is_mysql.then(|| self.writes.get_mysql_connection_pool())
     }
@@ -57,38 +70,8 @@ impl Db {
         let durable: i64 =
             sqlx::query_scalar(durable).fetch_one(pool).await.map_err(Error::internal)?;
         Ok((durable == 0).then_some(
-            "innodb_flush_log_at_trx_commit is not 1, so a power cut at the database can lose answered uploads",
+            "innodb_flush_log_at_trx_commit is not 1, so a power cut at the database can lose \
+             answered uploads",
         ))
     }
-
-    /// Keeps other servers off the database for as long as the returned future runs. Each would
-    /// take the other's spool files for lost. SQLite's file is guarded by the data directory's lock.
-    pub async fn lock_for_serving(&self) -> Result<impl Future<Output = ()> + use<>> {
-        let mut held = None;
-        if let Some(options) = self.mysql().map(sqlx::Pool::connect_options) {
-            held = Some((take_lock(&options).await.map_err(Error::internal)?, options));
-        }
-        Ok(async move {
-            let Some((mut connection, options)) = held else { return };
-            loop {
-                sleep(Duration::from_secs(5)).await;
-                if !matches!(timeout(WAIT, connection.ping()).await, Ok(Ok(()))) {
-                    match take_lock(&options).await {
-                        Ok(again) => connection = again,
-                        Err(error) => tracing::warn!(%error, "cannot lock the database again"),
-                    }
-                }
-            }
-        })
-    }
-}
-
-async fn take_lock(options: &MySqlConnectOptions) -> anyhow::Result<MySqlConnection> {
-    let mut connection = open(options).await?;
-    // So that the lock of a machine that has lost power runs out soon.
-    connection.execute("SET SESSION wait_timeout = 30").await?;
-    let lock = "SELECT CAST(GET_LOCK(LEFT(CONCAT('satchel:', DATABASE()), 64), 2) AS SIGNED)";
-    let taken: Option<i64> = sqlx::query_scalar(lock).fetch_one(&mut connection).await?;
-    anyhow::ensure!(taken == Some(1), "another server is using this database (database.url)");
-    Ok(connection)
 }

@@ -59,7 +59,7 @@ macro_rules! stored_as {
 
 macro_rules! ids {
     ($($type:ident),*) => {$(
-        stored_as!($type, Vec<u8>, |id| id.0.into(), |bytes| Uuid::from_slice(&bytes).ok().map($type));
+        stored_as!($type, Vec<u8>, |id| id.0.into(), |it| Uuid::from_slice(&it).ok().map($type));
     )*};
 }
 
@@ -85,10 +85,13 @@ ids!(
     LeaseId,
     SelectionId,
     Epoch,
-    DatabaseId
+    DatabaseId,
+    NodeId
 );
 stored_as!(Sha256, Vec<u8>, |hash| hash.0.into(), |bytes| bytes.try_into().ok().map(Sha256));
 stored_as!(Timestamp, i64, |time| time.0, |millis| Some(Timestamp(millis)));
 numbered!(Role { Admin = 1, Editor = 2, Viewer = 3 });
 numbered!(Status { Queued = 1, Storing = 2, Stored = 3, Failed = 4 });
-numbered!(EventKind { Created = 1, Renamed = 2, StatusChanged = 3, Trashed = 4, Restored = 5, Purged = 6 });
+numbered!(EventKind {
+    Created = 1, Renamed = 2, StatusChanged = 3, Trashed = 4, Restored = 5, Purged = 6
+});

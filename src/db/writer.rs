@@ -1,10 +1,15 @@
 //! The one writer. Changes that wait while it commits share the next transaction, and so one sync.
 
-use std::{any::Any, collections::BTreeMap, mem, panic::AssertUnwindSafe, sync::Arc};
+use std::{
+    any::Any, collections::BTreeMap, mem, panic::AssertUnwindSafe, sync::Arc, time::Duration,
+};
 
 use futures::{FutureExt, future::BoxFuture};
 use sea_orm::{DatabaseConnection, DatabaseTransaction};
-use tokio::sync::{mpsc, oneshot};
+use tokio::{
+    sync::{mpsc, oneshot},
+    time::{Instant, sleep, timeout_at},
+};
 
 use super::{Tx, connect, tx::Effects};
 use crate::{
@@ -14,6 +19,8 @@ use crate::{
 
 /// A transaction takes no more changes once it has this many rows.
 const ROWS_PER_COMMIT: usize = 2000;
+/// For a whole transaction. A connection that has gone silent would otherwise stop every write.
+const DEADLINE: Duration = Duration::from_secs(30);
 
 /// A change to one organization's rows. It may be applied again after a rollback.
 ///
@@ -194,7 +201,7 @@ async fn commit(
         match commit_once(writes, broker, batch).await {
             Err(Failure::RolledBack(Error::Internal(cause))) if cause.is::<connect::Deadlock>() => {
                 tracing::info!("retrying after a deadlock");
-                tokio::time::sleep(std::time::Duration::from_millis(pause)).await;
+                sleep(Duration::from_millis(pause)).await;
             }
             result => return result,
         }
@@ -207,18 +214,23 @@ async fn commit_once(
     broker: &Broker,
     batch: &mut Batch,
 ) -> Result<(), Failure> {
-    let txn = connect::begin(writes).await.map_err(Failure::Final)?;
-    let applied = AssertUnwindSafe(apply(&txn, batch)).catch_unwind().await;
+    let deadline = Instant::now() + DEADLINE;
+    let txn = by(deadline, connect::begin(writes)).await.map_err(Failure::Final)?;
+    let applied = AssertUnwindSafe(by(deadline, apply(&txn, batch))).catch_unwind().await;
     let panicked = |_| Err(Error::internal(anyhow::anyhow!("a change panicked")));
     let effects = match applied.unwrap_or_else(panicked) {
         Ok(effects) => effects,
+        // Trying each change alone would only wait that long again.
+        Err(error @ Error::Unavailable(_)) if Instant::now() >= deadline => {
+            return Err(Failure::Final(error));
+        }
         Err(error) => {
             // If this fails too, the connection is closed, which also rolls back.
-            let _ = txn.rollback().await;
+            let _ = by(deadline, txn.rollback()).await;
             return Err(Failure::RolledBack(error));
         }
     };
-    let result = txn.commit().await.map_err(Error::from);
+    let result = by(deadline, txn.commit()).await;
     if let Err(Error::DiskFull) = result {
         return Err(Failure::RolledBack(Error::DiskFull));
     }
@@ -232,6 +244,13 @@ async fn commit_once(
         }
     }
     result.map_err(Failure::Final)
+}
+
+async fn by<T, E: Into<Error>>(
+    deadline: Instant,
+    step: impl Future<Output = Result<T, E>>,
+) -> Result<T> {
+    timeout_at(deadline, step).await.map_err(|_| connect::away())?.map_err(Into::into)
 }
 
 async fn apply(

@@ -1,8 +1,10 @@
 //! Organizations and API keys. The functions that take a [`Db`] are the operator's commands.
 
+use std::sync::Arc;
+
 use super::Drive;
 use crate::{
-    db::{Change, Credential, Db, NewKey, Tx},
+    db::{Change, Credential, Db, NewKey, Standing, Tx},
     model::{
         Caller, Error, ErrorCode, KeyId, MAX_NAME_CHARS, Organization, OrganizationId, Result,
         Sha256, Verdict, token,
@@ -11,18 +13,20 @@ use crate::{
 
 impl Drive {
     pub async fn authenticate(&self, key: &str) -> Result<Caller> {
-        self.caller(Credential::Hash(hash_of(key))).await
+        Ok(self.look_up(Credential::Hash(hash_of(key))).await?.caller)
     }
 
-    /// For what outlives a request, such as a link or a socket: is the key still good?
-    pub async fn reauthenticate(&self, key: KeyId) -> Result<Caller> {
-        self.caller(Credential::Id(key)).await
+    /// How things stand now for a key that was checked before, provided that it is still good.
+    pub async fn standing(&self, key: KeyId) -> Result<Arc<Standing>> {
+        self.look_up(Credential::Id(key)).await
     }
 
-    async fn caller(&self, credential: Credential) -> Result<Caller> {
-        match self.db.read().caller(credential).await? {
-            Some((caller, false)) => Ok(caller),
-            Some((_, true)) => Err(Error::Unauthenticated("This organization is disabled.")),
+    async fn look_up(&self, credential: Credential) -> Result<Arc<Standing>> {
+        match self.db.standing(credential).await? {
+            Some(it) if it.organization.disabled => {
+                Err(Error::Unauthenticated("This organization is disabled."))
+            }
+            Some(standing) => Ok(standing),
             None => Err(Error::Unauthenticated("This API key is not valid.")),
         }
     }

@@ -53,7 +53,9 @@ fn legal_everywhere(name: &str) -> String {
     // Windows drops these from the end of a name.
     let name = name.trim_end_matches(['.', ' ']);
     let device = fold(name.split('.').next().unwrap_or_default().trim_end());
-    let numbered = matches!(device.as_bytes(), [b'c', b'o', b'm', n] | [b'l', b'p', b't', n] if n.is_ascii_digit());
+    let numbered = device
+        .strip_suffix(|c: char| c.is_ascii_digit())
+        .is_some_and(|it| it == "com" || it == "lpt");
     let reserved =
         numbered || ["con", "prn", "aux", "nul", "conin$", "conout$"].contains(&&*device);
     // macOS takes `._x` for the metadata of `x`.

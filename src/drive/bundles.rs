@@ -17,8 +17,8 @@ use super::{
 use crate::{
     db::{Change, Tx},
     model::{
-        Caller, Error, ErrorCode, File, Filter, Order, OrganizationId, Result, Scan, Selection,
-        SelectionId, Status, Timestamp, UserError, Verdict,
+        Caller, Error, ErrorCode, File, Filter, Order, Result, Scan, Selection, SelectionId,
+        Status, Timestamp, UserError, Verdict,
     },
 };
 
@@ -61,7 +61,7 @@ impl Drive {
     pub async fn archive(self: &Arc<Self>, caller: &Caller, chosen: Chosen) -> Result<Link> {
         let selection = self.select(caller, chosen, check_downloadable).await?;
         if let Selection::Matching(filter) = &selection {
-            self.check_archivable(caller.organization, filter).await?;
+            self.check_archivable(caller, filter).await?;
         }
         self.save(caller, Bundle::Archive { selection }).await
     }
@@ -95,23 +95,23 @@ impl Drive {
         Ok(Selection::Ids(ids))
     }
 
-    async fn check_archivable(self: &Arc<Self>, id: OrganizationId, filter: &Filter) -> Result<()> {
+    async fn check_archivable(self: &Arc<Self>, caller: &Caller, filter: &Filter) -> Result<()> {
         if filter.trashed {
             return Err(ErrorCode::Conflict.because("The trash cannot be downloaded.").into());
         }
         let (scan, wanted) =
             (Scan::first(0, Order::NEWEST_FIRST), Wanted { total: true, ..Wanted::default() });
         let most = self.limits().archive_files;
-        if self.page(id, filter, scan, false, wanted).await?.total > Some(most) {
+        if self.page(caller, filter, scan, false, wanted).await?.total > Some(most) {
             let why = format!("A ZIP can have at most {most} files (limits.archive_files).");
             return Err(ErrorCode::TooLarge.because(why).into());
         }
-        let unstored = self.db.read().unstored(id).await?;
+        let unstored = self.db.read().unstored(caller.organization).await?;
         if filter.admits(Status::Failed)
             && unstored.values().any(|status| *status == Status::Failed)
         {
             let failed = Filter { statuses: vec![Status::Failed], ..filter.clone() };
-            let mut pages = self.pages(id, Selection::Matching(failed));
+            let mut pages = self.pages(*caller, Selection::Matching(failed));
             while let Some(files) = pages.try_next().await? {
                 files.iter().try_for_each(check_downloadable)?;
             }
@@ -143,31 +143,32 @@ impl Drive {
                     Utc::now().with_timezone(&zone).date_naive()
                 ),
                 content_type: "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
-                bytes: export::workbook(self.pages(caller.organization, selection), zone, locale),
+                bytes: export::workbook(self.pages(*caller, selection), zone, locale),
             },
             Bundle::Archive { selection } => Download {
                 name: format!("files-{}.zip", chrono::Local::now().date_naive()),
                 content_type: "application/zip",
-                bytes: self.zip(self.pages(caller.organization, selection)),
+                bytes: self.zip(self.pages(*caller, selection)),
             },
         })
     }
 
     /// Ticked rows in the order given, or a filter's files newest first.
-    fn pages(self: &Arc<Self>, id: OrganizationId, selection: Selection) -> Pages {
+    fn pages(self: &Arc<Self>, caller: Caller, selection: Selection) -> Pages {
         let drive = self.clone();
         let pages = async_stream::try_stream! {
             match selection {
                 Selection::Ids(ids) => {
                     for ids in ids.chunks(FILES_AT_ONCE) {
-                        let mut files = drive.db.read().files(id, ids).await?;
+                        let mut files = drive.db.read().files(caller.organization, ids).await?;
                         yield ids.iter().filter_map(|id| files.remove(id)).collect();
                     }
                 }
                 Selection::Matching(filter) => {
                     let mut scan = Scan::first(FILES_AT_ONCE, Order::NEWEST_FIRST);
                     loop {
-                        let page = drive.page(id, &filter, scan.clone(), false, Wanted::default()).await?;
+                        let wanted = Wanted::default();
+                        let page = drive.page(&caller, &filter, scan.clone(), false, wanted).await?;
                         yield page.rows.into_iter().map(|(_, file)| file).collect();
                         if !page.has_next {
                             break;

@@ -38,9 +38,14 @@ impl LogWatch {
 
     /// The organization, with the head of its log, provided that the caller may still see it.
     pub async fn look(&mut self) -> Result<Organization> {
-        self.hints.mark_unchanged();
-        self.drive.reauthenticate(self.caller.key).await?;
-        self.drive.db.read().organization(self.caller.organization).await
+        loop {
+            self.hints.mark_unchanged();
+            match self.drive.standing(self.caller.key).await {
+                // A subscription outlasts an outage of the database.
+                Err(Error::Unavailable(_)) => self.wait().await,
+                standing => return Ok(standing?.organization.clone()),
+            }
+        }
     }
 
     /// Waits until the log may have moved since the last look.
@@ -81,7 +86,8 @@ impl Drive {
         Ok(try_stream! {
             loop {
                 let head = log.head_past(position).await?;
-                let events = drive.db.read().events(id, position.seq + 1..=head, EVENTS_AT_ONCE).await?;
+                let range = position.seq + 1..=head;
+                let events = drive.db.read().events(id, range, EVENTS_AT_ONCE).await?;
                 if events.first().is_none_or(|(seq, _)| *seq != position.seq + 1) {
                     Err(Error::CursorExpired)?;
                 }

@@ -78,7 +78,8 @@ pub fn workbook(pages: Pages, zone: Tz, locale: Locale) -> ByteStream {
 fn workbook_with(per_sheet: u32, mut pages: Pages, zone: Tz, locale: Locale) -> ByteStream {
     let stream = async_stream::try_stream! {
         let output = Output::default();
-        let mut book = Book::start(output.clone(), per_sheet, zone, locale).map_err(Error::internal)?;
+        let book = Book::start(output.clone(), per_sheet, zone, locale);
+        let mut book = book.map_err(Error::internal)?;
         let mut page = pages.try_next().await?;
         while let Some(files) = page {
             let writing = spawn_blocking(move || {

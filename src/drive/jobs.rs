@@ -93,6 +93,7 @@ impl Drive {
                 Err(fault @ Fault::Outage(_)) => outage = Err(fault.clone().into()),
             }
         }
+        self.store_outage.lock().clone_from(&outage);
         let retry_delay = self.settings().jobs.retry_delay;
         let done = done.into_iter().map(|done| (done.0.organization, done));
         let settled = self.write_each(done, |done| Settle { lease: lease.id, done, retry_delay });

@@ -58,7 +58,7 @@ impl Drive {
 
     pub async fn follow_link(self: &Arc<Self>, token: &str) -> Result<Linked> {
         let (target, key) = self.signer.verify(token, Timestamp::now())?;
-        let caller = self.reauthenticate(key).await.map_err(|error| match error {
+        let caller = self.standing(key).await.map(|it| it.caller).map_err(|error| match error {
             Error::Unauthenticated(_) => {
                 ErrorCode::Forbidden.because("This link was revoked.").into()
             }

@@ -2,8 +2,8 @@
 
 use super::Drive;
 use crate::model::{
-    Caller, Engine, ErrorCode, EventCursor, File, Filter, Order, Organization, OrganizationId,
-    Position, Result, Scan, Verdict,
+    Caller, Engine, ErrorCode, EventCursor, File, Filter, Order, Organization, Position, Result,
+    Scan, Verdict,
 };
 
 #[derive(Default)]
@@ -19,13 +19,11 @@ pub struct PageRequest {
 #[derive(Clone, Copy, Default)]
 pub struct Wanted {
     pub total: bool,
-    pub event_cursor: bool,
     pub has_next: bool,
     pub has_previous: bool,
 }
 
-/// Parts that were not wanted are left at their defaults.
-#[derive(Default)]
+/// Parts that were not wanted may be left as `None` or `false`.
 pub struct Page {
     pub rows: Vec<(Position, File)>,
     pub start: Option<Position>,
@@ -33,7 +31,7 @@ pub struct Page {
     pub has_next: bool,
     pub has_previous: bool,
     pub total: Option<u64>,
-    pub event_cursor: Option<EventCursor>,
+    pub event_cursor: EventCursor,
     pub engine: Engine,
 }
 
@@ -86,25 +84,20 @@ impl Drive {
         wanted: Wanted,
     ) -> Result<Page> {
         let (scan, backwards) = request.scan(order)?;
-        self.page(caller.organization, filter, scan, backwards, wanted).await
+        self.page(caller, filter, scan, backwards, wanted).await
     }
 
     pub(super) async fn page(
         &self,
-        id: OrganizationId,
+        caller: &Caller,
         filter: &Filter,
         mut scan: Scan,
         backwards: bool,
         wanted: Wanted,
     ) -> Result<Page> {
         // Before the rows, so that the event cursor may repeat a change but cannot miss one.
-        let organization = match wanted.total || wanted.event_cursor || !filter.is_plain() {
-            true => Some(self.db.read().organization(id).await?),
-            false => None,
-        };
-        let run = async |scan: &Scan, count| {
-            self.run(id, organization.as_ref(), filter, scan, count).await
-        };
+        let organization = &self.standing(caller.key).await?.organization;
+        let run = async |scan: &Scan, count| self.run(organization, filter, scan, count).await;
 
         let limit = scan.limit;
         scan.limit += 1;
@@ -131,30 +124,25 @@ impl Drive {
             has_previous: if backwards { more_ahead } else { more_behind },
             total,
             engine,
-            event_cursor: organization.as_ref().map(EventCursor::head_of),
+            event_cursor: EventCursor::head_of(organization),
         })
     }
 
     async fn run(
         &self,
-        id: OrganizationId,
-        organization: Option<&Organization>,
+        organization: &Organization,
         filter: &Filter,
         scan: &Scan,
         count: bool,
     ) -> Result<Run> {
-        let sql = self.db.read();
-        let Some(organization) = organization.filter(|_| !filter.is_plain()) else {
-            let rows = sql.scan(id, filter.trashed, scan).await?;
-            let total = organization
-                .map(|it| if filter.trashed { it.trashed_files } else { it.live_files });
+        let (sql, id) = (self.db.read(), organization.id);
+        if filter.is_plain() {
+            let rows = self.recent_pages.scan(&sql, organization, filter.trashed, scan).await?;
             let rows = rows.into_iter().map(|(position, file)| (position, Some(file))).collect();
-            return Ok(Run {
-                rows,
-                total: total.map(|total| total as u64),
-                engine: Engine::Builtin,
-            });
-        };
+            let total =
+                if filter.trashed { organization.trashed_files } else { organization.live_files };
+            return Ok(Run { rows, total: Some(total as u64), engine: Engine::Builtin });
+        }
         let engine = filter.engine.unwrap_or_else(|| self.settings().default_engine());
         let hits = self.search.scan(engine, organization, filter, scan, count).await?;
         let mut files =

@@ -14,6 +14,7 @@ mod jobs;
 mod links;
 mod listing;
 mod progress;
+mod recent_pages;
 mod store;
 mod thumbnails;
 mod transfers;
@@ -50,7 +51,7 @@ use crate::{
     broker::Broker,
     config::{Limits, Settings},
     db::{Db, Instance},
-    model::{BlobId, DatabaseId, ErrorCode, Verdict},
+    model::{BlobId, DatabaseId, ErrorCode, Result, Verdict},
     search::Search,
     storage::{Cache, ObjectStore, Spool},
 };
@@ -78,9 +79,12 @@ pub struct Drive {
     store: Arc<dyn ObjectStore>,
     /// Whether the store has shown our mark since the start.
     store_seen: AtomicBool,
+    /// Why the last jobs could not be done, if that was the store's fault.
+    store_outage: Mutex<Result<()>>,
     /// The bytes that the store has taken of each blob that is being stored.
     storing: Mutex<HashMap<BlobId, Arc<AtomicU64>>>,
     search: Search,
+    recent_pages: recent_pages::RecentPages,
     signer: links::Signer,
     transfers: Arc<transfers::Transfers>,
     thumbnail_turns: Arc<Semaphore>,
@@ -99,8 +103,10 @@ impl Drive {
             cache,
             store,
             store_seen: AtomicBool::new(false),
+            store_outage: Mutex::new(Ok(())),
             storing: Mutex::default(),
             signer: links::Signer::new(&instance.link_secret),
+            recent_pages: recent_pages::RecentPages::new(),
             transfers: Arc::default(),
             thumbnail_turns: Arc::new(Semaphore::new(thumbnails::AT_ONCE)),
         })

@@ -67,6 +67,11 @@ impl Drive {
             };
             loop {
                 let organization = log.look().await?.id;
+                match &key {
+                    Some(_) => followed.iter_mut().for_each(Followed::move_to_latest),
+                    // The later one arrives by itself.
+                    None => followed.retain(|request| request.successor().is_none()),
+                }
                 let waiting: Vec<_> = followed.iter().flat_map(Followed::waiting_files).collect();
                 let files = drive.db.read().files(organization, &waiting).await?;
                 for request in &mut followed {
@@ -83,7 +88,9 @@ impl Drive {
                 if followed.iter().all(Followed::is_quiet) {
                     tokio::select! {
                         () = log.wait() => {}
-                        Ok(record) = arrivals.recv(), if has_room(&followed) => followed.push(record.into()),
+                        Ok(record) = arrivals.recv(), if has_room(&followed) => {
+                            followed.push(record.into());
+                        }
                     }
                 }
                 sleep(TICK).await;
@@ -156,6 +163,16 @@ impl From<Arc<Record>> for Followed {
 }
 
 impl Followed {
+    fn successor(&self) -> Option<Arc<Record>> {
+        self.record.state.lock().successor.clone()
+    }
+
+    fn move_to_latest(&mut self) {
+        while let Some(later) = self.successor() {
+            *self = later.into();
+        }
+    }
+
     fn unfinished(&self) -> impl Iterator<Item = &Progress> {
         self.shown.iter().flatten().filter(|shown| !shown.has_ended())
     }

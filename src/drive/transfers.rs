@@ -66,12 +66,14 @@ impl Item {
 pub(super) struct State {
     pub items: Vec<Item>,
     pub ended: bool,
+    /// The same request, sent again. This one's connection may be dead without anyone knowing.
+    pub successor: Option<Arc<Record>>,
     memory: u64,
 }
 
 impl State {
     pub fn ended(items: Vec<Item>) -> Self {
-        Self { items, ended: true, memory: 0 }
+        Self { items, ended: true, ..Self::default() }
     }
 }
 
@@ -114,6 +116,11 @@ impl Drive {
         let record = Arc::new(Record { key, state: Mutex::default() });
         let mut desks = self.transfers.0.lock();
         let desk = desks.entry(caller.key).or_default();
+        if record.key.is_some() {
+            for (_, earlier) in desk.live.extract_if(|_, earlier| earlier.key == record.key) {
+                earlier.state.lock().successor = Some(record.clone());
+            }
+        }
         desk.live.insert(Arc::as_ptr(&record).addr(), record.clone());
         desk.watchers.take_if(|watchers| watchers.send(record.clone()).is_err());
         Ok(Transfer { caller, record, all: self.transfers.clone() })

@@ -28,7 +28,20 @@ impl Drive {
     }
 
     pub async fn purge(&self, caller: &Caller, ids: Ids) -> Result<Vec<Verdict<File>>> {
-        self.change_batch(caller, ids, |ids| Purge { ids, trashed_before: None }).await
+        let results =
+            self.change_batch(caller, ids, |ids| Purge { ids, trashed_before: None }).await?;
+        // Its job would do this too, but not while the store is away, which is when the spool fills.
+        let mut spooled: HashMap<_, _> = results
+            .iter()
+            .flatten()
+            .filter_map(|it| Some((it.blob.id, it.blob.spool_file()?)))
+            .collect();
+        if let Ok(still_used) = self.db.read().blobs(&Vec::from_iter(spooled.keys().copied())).await
+        {
+            spooled.retain(|id, _| !still_used.iter().any(|blob| blob.id == *id));
+            self.spool.remove(spooled.into_values().collect()).await;
+        }
+        Ok(results)
     }
 
     /// Purges what has been in the trash for longer than it is kept, and counts it.

@@ -38,10 +38,12 @@ impl Drive {
     /// One entry for each part that is in use.
     pub async fn health(&self) -> Vec<PartHealth> {
         let sql = self.db.read();
+        // A store can be read and still refuse every write.
+        let store = async { self.check_store().await.and(self.store_outage.lock().clone()) };
         let probed = tokio::join!(
             PartHealth::probe("database", true, sql.instance()),
             PartHealth::probe("spool", true, self.spool.probe()),
-            PartHealth::probe("store", false, self.check_store()),
+            PartHealth::probe("store", false, store),
         );
         let known = [("broker", self.broker.health()), ("search", self.search.health())];
         let known = known.into_iter().filter_map(|(name, result)| {
@@ -77,7 +79,8 @@ impl Drive {
 
     async fn abandon_unfinished_puts(&self) -> Result<()> {
         self.check_store().await?;
-        for unfinished in self.store.unfinished().await? {
+        let paths = self.db.read().all_organizations().await?.into_iter().map(|it| it.path);
+        for unfinished in self.store.unfinished(&paths.collect()).await? {
             let job = self.db.read().jobs(&[unfinished.blob.into()]).await?.pop();
             if job.is_none_or(|job| job.lease.is_none()) {
                 self.store.abandon(unfinished).await?;

@@ -38,7 +38,6 @@ impl FilesQuery {
         let (asked, page_info) = (ctx.look_ahead(), ctx.look_ahead().field("pageInfo"));
         let wanted = Wanted {
             total: asked.field("totalCount").exists(),
-            event_cursor: asked.field("eventCursor").exists(),
             has_next: page_info.field("hasNextPage").exists(),
             has_previous: page_info.field("hasPreviousPage").exists(),
         };
@@ -181,7 +180,7 @@ impl FileConnection {
 
     /// Pass to `fileEvents` to miss nothing that happened after this page was read.
     async fn event_cursor(&self) -> String {
-        self.page.event_cursor.map(|cursor| cursor.to_string()).unwrap_or_default()
+        self.page.event_cursor.to_string()
     }
 
     /// The engine that answered.

@@ -10,7 +10,8 @@ use async_graphql::{
     parser::{
         parse_query,
         types::{
-            Directive, ExecutableDocument, Field, OperationDefinition, Selection, SelectionSet,
+            Directive, ExecutableDocument, Field, OperationDefinition, OperationType, Selection,
+            SelectionSet,
         },
     },
 };
@@ -83,7 +84,16 @@ pub fn check(
     variables: &Variables,
     limits: &Limits,
 ) -> ServerResult<()> {
-    let weights = variables.iter().map(|(name, value)| (name, weight(value))).collect();
+    let weights: HashMap<_, _> = variables.iter().map(|(name, it)| (name, weight(it))).collect();
+    // A subscription holds its variables for as long as it runs, and needs only short ones.
+    if selected.ty == OperationType::Subscription
+        && weights.values().sum::<u64>() > limits.query_text.0
+    {
+        let most = limits.query_text;
+        return Err(too_large(format!(
+            "A subscription's variables can have at most {most} (limits.query_text)."
+        )));
+    }
     let mut walk = Walk {
         document,
         variables,
@@ -122,6 +132,7 @@ pub fn check(
 enum Level {
     Root,
     Inner,
+    Introspection,
 }
 
 /// Goes through a document with its fragments expanded, and stops as soon as that is too much.
@@ -176,7 +187,9 @@ impl<'a> Walk<'a> {
 
     fn field(&mut self, field: &'a Field, depth: usize, level: Level) -> ServerResult<u64> {
         self.arguments(&field.arguments)?;
-        let inner = self.selections(&field.selection_set.node, depth + 1, Level::Inner)?;
+        let introspects = level == Level::Introspection || field.name.node.starts_with("__");
+        let below = if introspects { Level::Introspection } else { Level::Inner };
+        let inner = self.selections(&field.selection_set.node, depth + 1, below)?;
         let (own, rows) = match (level, field.name.node.as_str()) {
             (Level::Root, "files") => (LIST_COST, self.page_size(field)),
             (Level::Root, "exportFiles" | "archiveFiles") => (LIST_COST, 1),
@@ -184,6 +197,10 @@ impl<'a> Walk<'a> {
                 (100, 1)
             }
             (Level::Root, _) => (ROOT_FIELD_COST, self.batch_size(field)),
+            // Texts that can be long.
+            (Level::Inner, "cursor") => (16, 1),
+            (Level::Inner, "name" | "extension" | "failure" | "storageKey") => (8, 1),
+            (Level::Inner, "downloadUrl" | "thumbnailUrl" | "message") => (3, 1),
             // Introspection's lists, at their usual lengths.
             (_, "types") => (1, 60),
             (_, "fields" | "inputFields" | "enumValues" | "directives") => (1, 8),

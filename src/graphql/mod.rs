@@ -7,12 +7,13 @@ mod edit;
 mod error;
 mod file;
 mod guard;
-mod normalize;
+mod root_fields;
 mod scalars;
 mod scope;
 mod server;
 mod subscription;
 mod upload;
+mod variables;
 
 use std::{collections::HashSet, sync::Arc};
 
@@ -21,7 +22,7 @@ use async_graphql::{
     extensions::{Extension, ExtensionContext, ExtensionFactory, NextExecute},
     parser::types::OperationType,
 };
-use futures::stream::BoxStream;
+use futures::{StreamExt, stream::BoxStream};
 
 pub use self::{
     error::{public_message, request_error},
@@ -67,7 +68,7 @@ impl Api {
         let schema = builder().data(drive.clone()).finish();
         let (validator, type_names) = (
             builder().extension(StopBeforeExecuting).finish(),
-            normalize::type_names(&schema.sdl()),
+            variables::type_names(&schema.sdl()),
         );
         Self { drive, schema, validator, type_names }
     }
@@ -76,14 +77,16 @@ impl Api {
         let mut prepare = || {
             let limits = &self.drive.limits();
             let mut document = guard::parse(&request.query, limits)?;
-            normalize::check_variable_types(&document, &self.type_names)?;
+            variables::check_types(&document, &self.type_names)?;
             let name = request.operation_name.as_deref();
-            let operation = normalize::selected(&document, name)?;
+            let operation = root_fields::selected(&document, name)?;
             let kind = operation.ty;
-            normalize::complete_variables(operation, &mut request.variables)?;
+            let omitted = variables::complete(operation, &mut request.variables)?;
             guard::check(&document, operation, &request.variables, limits)?;
-            normalize::merge_root_fields(&mut document, name, &request.variables)?;
+            variables::remove_omitted(&mut document, &omitted);
+            root_fields::merge(&mut document, name, &request.variables)?;
             request.set_parsed_query(document);
+            request.extensions.clear();
             Ok(kind)
         };
         match prepare() {
@@ -95,21 +98,37 @@ impl Api {
     /// Finds the mistakes that running it would, so that they can be told before a long upload.
     pub async fn validate(
         &self,
-        Operation { request, .. }: &Operation,
+        Operation { request, .. }: &mut Operation,
     ) -> Result<(), Box<Response>> {
-        let mut copy = Request::new(&request.query).variables(request.variables.clone());
+        let mut copy = Request::new("").variables(request.variables.clone());
         copy.operation_name.clone_from(&request.operation_name);
+        if let Ok(document) = request.parsed_query() {
+            copy.set_parsed_query(document.clone());
+        }
         let response = self.validator.execute(copy).await;
         if response.is_ok() { Ok(()) } else { Err(response.into()) }
     }
 
     pub async fn execute(&self, operation: Operation, session: Session) -> Response {
-        self.schema.execute(operation.request.data(session)).await
+        whole_or_nothing(operation.kind, self.schema.execute(operation.request.data(session)).await)
     }
 
     pub fn stream(&self, operation: Operation, session: Session) -> BoxStream<'static, Response> {
-        self.schema.execute_stream(operation.request.data(session))
+        let Operation { request, kind } = operation;
+        self.schema
+            .execute_stream(request.data(session))
+            .map(move |it| whole_or_nothing(kind, it))
+            .boxed()
     }
+}
+
+/// The library leaves a hole where a non-null field has failed, which typed clients do not expect.
+/// A mutation keeps its data all the same, since that is the only report of what took effect.
+fn whole_or_nothing(kind: OperationType, mut response: Response) -> Response {
+    if response.is_err() && kind != OperationType::Mutation {
+        response.data = async_graphql::Value::Null;
+    }
+    response
 }
 
 struct StopBeforeExecuting;

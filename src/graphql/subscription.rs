@@ -24,8 +24,9 @@ impl Subscription {
         Ok(files.map(move |file| Ok(File::new(file?, &scope.renewed()))))
     }
 
-    /// Progress of the caller's uploads. Given a request's Idempotency-Key, it follows that request alone:
-    /// it may open before or after it, starts with the current state and completes when every file has ended.
+    /// Progress of the caller's uploads. Given a request's Idempotency-Key, it follows that request
+    /// alone: it may open before or after it, starts with the current state and completes when
+    /// every file has ended.
     async fn upload_progress(
         &self,
         ctx: &Context<'_>,

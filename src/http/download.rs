@@ -5,7 +5,7 @@ use std::{sync::Arc, time::SystemTime};
 use axum::{
     body::Body,
     extract::{Path, State},
-    http::{HeaderMap, HeaderValue, Method, StatusCode, header},
+    http::{HeaderMap, HeaderValue, Method, StatusCode, Version, header},
     response::{IntoResponse, Response},
 };
 use futures::{StreamExt, TryStreamExt, stream};
@@ -29,12 +29,18 @@ pub async fn handle(
     State(service): State<Arc<Service>>,
     Path(token): Path<String>,
     method: Method,
+    version: Version,
     headers: HeaderMap,
 ) -> Response {
     let serve = async {
         match service.drive.follow_link(&token).await? {
             Linked::File(file, how) => serve_file(&service, &file, how, &method, &headers).await,
             Linked::Thumbnail(file) => serve_thumbnail(&service, &file, &headers).await,
+            // With neither a length nor chunks, one that broke off would look whole.
+            Linked::Bundle(_) if version < Version::HTTP_11 => {
+                let why = "This download needs HTTP/1.1. In nginx, set proxy_http_version 1.1.\n";
+                Ok((StatusCode::HTTP_VERSION_NOT_SUPPORTED, why).into_response())
+            }
             Linked::Bundle(bundle) => {
                 let out = describe(&bundle.name, bundle.content_type, Disposition::Attachment)?;
                 let body = match method {

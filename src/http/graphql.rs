@@ -25,7 +25,7 @@ use crate::{
 };
 
 /// Without a credential there is only introspection, which needs no more.
-const ANONYMOUS_BODY: u64 = 128 << 10;
+pub const ANONYMOUS_BODY: u64 = 128 << 10;
 
 pub async fn handle(State(service): State<Arc<Service>>, request: Request) -> Response {
     let (head, body) = request.into_parts();

@@ -48,12 +48,12 @@ pub async fn receive(
     let places = assign_places(&map, &mut request.variables)?;
     transfer.expect_parts(count);
 
-    let operation = service.api.prepare(request)?;
+    let mut operation = service.api.prepare(request)?;
     if operation.kind != OperationType::Mutation {
         return Err(Refusal::malformed("A multipart request must hold a mutation."));
     }
     if reader.remaining().is_none_or(|bytes| bytes > VALIDATE_FIRST) {
-        service.api.validate(&operation).await?;
+        service.api.validate(&mut operation).await?;
     }
     Ok((operation, read_files(drive, transfer, reader, places).await?))
 }

@@ -30,9 +30,9 @@ use tokio::time::{Instant, interval_at, timeout};
 use tokio_util::{sync::CancellationToken, task::AbortOnDropHandle};
 use tracing::{Instrument, Span};
 
-use super::Service;
+use super::{Service, graphql::ANONYMOUS_BODY};
 use crate::{
-    graphql::{Session, public_message, request_error},
+    graphql::{Operation, Session, public_message, request_error},
     model::{Caller, Error, ErrorCode, Result},
 };
 
@@ -82,12 +82,7 @@ async fn serve(service: Arc<Service>, socket: WebSocket, protocol: GraphQLProtoc
         farewell: OnceLock::new(),
     });
     let (mut sink, incoming) = socket.split();
-    let incoming = incoming.inspect(|message| {
-        connection.heard.store(true, Relaxed);
-        if let Err(error) = message {
-            connection.close(close_code::POLICY, &error.to_string());
-        }
-    });
+    let incoming = incoming.take_while(|message| future::ready(connection.admits(message)));
     let (outgoing, to_send) = mpsc::channel(0);
     let signing_in = connection.clone();
     let protocol = GraphQLWebSocket::new_with_pair(
@@ -120,6 +115,24 @@ impl Connection {
         let reason = reason[..reason.floor_char_boundary(123)].into();
         let _ = self.farewell.set(CloseFrame { code, reason });
         self.closing.cancel();
+    }
+
+    fn admits(&self, message: &Result<Message, axum::Error>) -> bool {
+        self.heard.store(true, Relaxed);
+        let size = match message {
+            Ok(Message::Text(text)) => text.len(),
+            Ok(Message::Binary(bytes)) => bytes.len(),
+            Ok(_) => 0,
+            Err(error) => {
+                self.close(close_code::POLICY, &error.to_string());
+                return false;
+            }
+        };
+        let fits = size as u64 <= ANONYMOUS_BODY || matches!(self.caller.get(), Some(Some(_)));
+        if !fits {
+            self.close(close_code::SIZE, "A message this long needs an API key.");
+        }
+        fits
     }
 
     /// A socket without a credential is let in, for introspection.
@@ -157,7 +170,7 @@ impl Connection {
         loop {
             let message = tokio::select! {
                 message = messages.next() => match message {
-                    Some(Message::Close(Some(frame))) => return self.close(frame.code, &frame.reason),
+                    Some(Message::Close(Some(it))) => return self.close(it.code, &it.reason),
                     Some(message) => message,
                     None => return,
                 },
@@ -166,7 +179,7 @@ impl Connection {
                         return self.close(INIT_TIMEOUT, "No connection_init arrived.");
                     }
                     if !self.heard.swap(false, Relaxed) {
-                        return self.close(close_code::AWAY, "No answer to a ping (limits.idle_time).");
+                        return self.close(close_code::AWAY, "No pong (limits.idle_time).");
                     }
                     Message::Ping(Default::default())
                 }
@@ -177,21 +190,15 @@ impl Connection {
         }
     }
 
-    async fn start(&self, request: Request) -> Result<BoxStream<'static, Response>> {
+    async fn start(&self, operation: Operation) -> Result<BoxStream<'static, Response>> {
         let Service { drive, api, .. } = &*self.service;
         let caller = match self.caller.get().copied().flatten() {
-            Some(caller) => Some(drive.reauthenticate(caller.key).await?),
+            Some(caller) => Some(drive.standing(caller.key).await?.caller),
             None => None,
         };
-        Ok(match api.prepare(request) {
-            Ok(operation) => {
-                let mutating = caller.filter(|_| operation.kind == OperationType::Mutation);
-                let transfer =
-                    mutating.map(|caller| drive.begin_transfer(caller, None)).transpose()?;
-                api.stream(operation, Session { caller, transfer, parts: Vec::new() })
-            }
-            Err(response) => stream::iter([*response]).boxed(),
-        })
+        let mutating = caller.filter(|_| operation.kind == OperationType::Mutation);
+        let transfer = mutating.map(|caller| drive.begin_transfer(caller, None)).transpose()?;
+        Ok(api.stream(operation, Session { caller, transfer, parts: Vec::new() }))
     }
 }
 
@@ -235,11 +242,15 @@ impl Executor for Operations {
             }
             return holding(slot, failed(ErrorCode::TooLarge.because(why).into()));
         }
+        let operation = match connection.service.api.prepare(request) {
+            Ok(operation) => operation,
+            Err(refusal) => return holding(slot, stream::iter([*refusal]).boxed()),
+        };
         // A task of its own: the library polls no operation while a send is waiting, and one that
         // was left in the middle of a query would keep its database connection.
         let (sender, responses) = mpsc::channel(0);
         let run = async move {
-            let stream = connection.start(request).await.unwrap_or_else(failed);
+            let stream = connection.start(operation).await.unwrap_or_else(failed);
             let _ = stream.map(Ok).forward(sender).await;
         };
         let task = AbortOnDropHandle::new(tokio::spawn(run.in_current_span()));

@@ -1,7 +1,7 @@
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
-use super::{ErrorCode, FileId, Status, Timestamp, Verdict, token};
+use super::{ErrorCode, FileId, Status, Timestamp, Verdict, text::MAX_SORT_KEY_BYTES, token};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -49,7 +49,7 @@ pub enum Selection {
     Matching(Filter),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum OrderField {
     CreatedAt = 0,
     UpdatedAt = 1,
@@ -58,7 +58,7 @@ pub enum OrderField {
 }
 
 /// Files with equal values are ordered by id, in the same direction.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Order {
     pub field: OrderField,
     pub descending: bool,
@@ -74,7 +74,7 @@ impl Order {
 }
 
 /// A file's place in an order. It stays valid when that file changes or goes.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Position {
     /// The size or time of update, in those orders; otherwise zero.
     pub number: i64,
@@ -103,7 +103,9 @@ impl Position {
                 OrderField::UpdatedAt | OrderField::Size => {
                     (i64::from_be_bytes(value.try_into().ok()?), Vec::new())
                 }
-                OrderField::Name => (0, value.to_vec()),
+                OrderField::Name => {
+                    (value.len() <= MAX_SORT_KEY_BYTES).then(|| (0, value.to_vec()))?
+                }
             };
             Some(Self { number, text, id: FileId(Uuid::from_bytes(*id)) })
         };
@@ -114,7 +116,7 @@ impl Position {
 }
 
 /// A run of files in an order, strictly between two positions.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Scan {
     pub order: Order,
     pub from: Option<Position>,

@@ -4,7 +4,7 @@
 //! while the next are still arriving, and a seek fetches nothing that comes before it.
 
 use std::{
-    collections::{HashMap, VecDeque},
+    collections::{HashMap, HashSet, VecDeque},
     ops::Range,
     sync::Arc,
 };
@@ -168,8 +168,8 @@ impl ObjectStore for CachedStore {
         self.remote.remove(keys).await
     }
 
-    async fn unfinished(&self) -> Outcome<Vec<Unfinished>> {
-        self.remote.unfinished().await
+    async fn unfinished(&self, paths: &HashSet<String>) -> Outcome<Vec<Unfinished>> {
+        self.remote.unfinished(paths).await
     }
 
     async fn abandon(&self, unfinished: Unfinished) -> Outcome {

@@ -23,7 +23,7 @@ pub async fn exercise(store: &dyn ObjectStore) -> Result<()> {
         let gone = matches!(read(store, &put, put.content.blocks()).await, Err(Fault::Content(_)));
         ensure!(gone || size == 0, "delete: the object is not reported as missing afterwards");
     }
-    store.unfinished().await.context("listing multipart uploads").map(drop)
+    store.unfinished(&Default::default()).await.context("listing multipart uploads").map(drop)
 }
 
 async fn put_and_get(store: &dyn ObjectStore, put: &Put, how: &'static str) -> Result<()> {

@@ -1,7 +1,7 @@
 //! The object store as a directory, with one file for each object key.
 
 use std::{
-    collections::BTreeSet,
+    collections::{BTreeSet, HashSet},
     fs::{self, File},
     io::{self, Write},
     ops::Range,
@@ -81,7 +81,7 @@ impl ObjectStore for LocalStore {
         .await
     }
 
-    async fn unfinished(&self) -> Outcome<Vec<Unfinished>> {
+    async fn unfinished(&self, _: &HashSet<String>) -> Outcome<Vec<Unfinished>> {
         let unfinished = |entry: fs::DirEntry| {
             let name = entry.file_name().into_string().ok()?;
             let (blob, upload) = name.split_once('.')?;

@@ -1,6 +1,7 @@
 //! What every object store promises.
 
 use std::{
+    collections::HashSet,
     fmt::Display,
     io,
     ops::Range,
@@ -86,7 +87,8 @@ pub trait ObjectStore: Send + Sync {
     async fn remove(&self, keys: Vec<String>) -> Outcome;
 
     /// What puts have begun and not ended, whether or not they are still under way.
-    async fn unfinished(&self) -> Outcome<Vec<Unfinished>>;
+    /// Others may use the same bucket, so it goes by the paths of our organizations.
+    async fn unfinished(&self, paths: &HashSet<String>) -> Outcome<Vec<Unfinished>>;
 
     async fn abandon(&self, unfinished: Unfinished) -> Outcome;
 }

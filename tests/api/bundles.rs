@@ -93,6 +93,8 @@ async fn a_zip_with_a_damaged_file_does_not_complete() {
     let file = client.store("a", &content(1, LARGE)).await;
     let link = client.bundle("archiveFiles", json!({ "filter": {} }), "").await;
     server.tamper(&file, with_last_bit_flipped);
+    let old_protocol = client.get(link["url"].text()).version(reqwest::Version::HTTP_10);
+    assert_eq!(old_protocol.send().await.unwrap().status(), 505);
     assert!(client.fetch(&link["url"]).await.bytes().await.is_err());
 }
 

@@ -74,6 +74,7 @@ fn a_mistake_in_the_settings_is_named() {
         (b"nightly.time_zone = 'Beijing'", "`nightly.time_zone`"),
         (b"cors.origins = ['app.example']", "`cors.origins`"),
         (b"limits.batch_items = -1", "`limits.batch_items`"),
+        (b"s3.bucket = 123", "in quotes"),
         (b"jobs.workers = 0", "`jobs.workers`"),
         (b"\ndata_dir = \"C:\\satchel\"", "line 2"),
         (b"\n\n# \xc9\xe8\xd6\xc3", "line 3 is not UTF-8"),
@@ -148,4 +149,22 @@ fn a_back_end_that_is_half_set_up_is_an_error() {
     ] {
         assert_has(Server::new(&[(key, value)]).fail(&["config"]), missing);
     }
+}
+
+#[test]
+fn the_variables_that_kubernetes_adds_are_not_settings() {
+    let added = [
+        ("service_host", "10.0.0.1"),
+        ("port", "tcp://10.0.0.1:80"),
+        ("db_port_3306_tcp_proto", "tcp"),
+    ];
+    Server::new(&added).run(&["config"]);
+    assert_has(Server::new(&[("port", "80")]).fail(&["config"]), "SATCHEL_PORT");
+}
+
+#[test]
+fn a_password_in_a_urls_query_is_masked() {
+    let place =
+        Server::new(&[("database.url", "mysql://db.example/drive?user=a&Password=hunter2")]);
+    assert!(!place.run(&["config"]).contains("hunter2"));
 }

@@ -65,6 +65,19 @@ async fn costly_queries_are_refused_on_both_transports() {
     let cases =
         no_variables.into_iter().map(|(query, expected)| (query, json!({}), expected)).chain([
             (copies, json!({ "id": "x".repeat(1 << 20) }), "at each use"),
+            (
+                "subscription($a: String) { fileEvents(after: $a) { kind } }".to_owned(),
+                json!({ "a": "x".repeat(1 << 20) }),
+                "subscription's variables",
+            ),
+            (
+                format!(
+                    "{{ files(first: 1000) {{ edges {{ {} }} }} }}",
+                    repeat(20, |n| format!("a{n}: cursor"))
+                ),
+                json!({}),
+                "limits.query_cost",
+            ),
             (batch, json!({ "ids": vec!["x"; 1001] }), "limits.batch_items"),
         ]);
     for (query, variables, expected) in cases {
@@ -205,4 +218,51 @@ async fn silent_clients_are_dropped_and_quiet_subscribers_are_not() {
     assert!(!deaf.message().await["closed"].is_null());
     let mut rest = Vec::new();
     tokio::time::timeout(PATIENCE, half_a_request.read_to_end(&mut rest)).await.unwrap().unwrap();
+}
+
+#[tokio::test]
+async fn a_subscription_keeps_nothing_that_it_does_not_use() {
+    let (server, client) = start();
+    let memory = || {
+        let status = std::fs::read_to_string(format!("/proc/{}/status", server.pid())).unwrap();
+        let kib = status.split_once("RssAnon:").unwrap().1.split_whitespace().next().unwrap();
+        kib.parse::<u64>().unwrap() << 10
+    };
+    let (before, pad) = (memory(), json!({ "pad": "x".repeat(1 << 20) }));
+    let mut socket = client.socket().await;
+    for id in 0..100 {
+        let payload = json!({ "query": "subscription { fileEvents { kind } }", "variables": pad, "extensions": pad });
+        socket.send(json!({ "type": "subscribe", "id": id.to_string(), "payload": payload })).await;
+    }
+    socket.start("last", "{ __typename }", json!({})).await;
+    socket.next().await;
+    assert!(memory() < before + (70 << 20));
+
+    let mut stranger = server.client("").subscribe("{ __typename }", pad).await;
+    assert_eq!(stranger.message().await["closed"], 1009);
+}
+
+#[tokio::test]
+async fn an_omitted_variable_leaves_the_default_and_hides_no_mistake() {
+    let (_server, client) = start();
+    client.upload("a", b"a").await;
+    let query = "query($t: Boolean, $way: OrderDirection, $d: Disposition) {
+        files(filter: { trashed: $t }, orderBy: { field: NAME, direction: $way }) { nodes { ...F } } }
+        fragment F on File { downloadUrl(disposition: $d) }";
+    assert!(client.call(query, json!({})).await["nodes"][0]["downloadUrl"].is_string());
+
+    let misspelt =
+        "query($e: [String!]) { files(filter: { serch: \"b\", extensions: $e }) { totalCount } }";
+    assert_has(client.error(misspelt, json!({})).await, "serch");
+}
+
+#[tokio::test]
+async fn a_failed_field_leaves_no_hole_in_a_querys_data() {
+    let (_server, client) = start();
+    let query = "{ viewer { id } files(after: \"x\") { totalCount } }";
+    let (status, answer) = answer(client.request(query, json!({}))).await;
+    assert_eq!(
+        (status, answer.get("data"), &answer["errors"][0]["path"]),
+        (200, Some(&Value::Null), &json!(["files"]))
+    );
 }

@@ -158,3 +158,20 @@ async fn logs_carry_the_request_id_and_can_go_to_files() {
     eventually("the request is logged", async || line().is_some()).await;
     assert_eq!((line().unwrap()["route"].text(), id.len()), ("/graphql", 16));
 }
+
+#[tokio::test]
+async fn another_data_directory_is_refused_while_files_wait_in_the_first() {
+    let (mut server, mut client) =
+        start_on("", &[("database.url", "sqlite:shared.db"), ("store.dir", "store")]);
+    fs::rename(server.path("store"), server.path("unmounted")).unwrap();
+    let file = client.upload("a", &content(1, LARGE)).await;
+    server.set("data_dir", "elsewhere");
+    assert_has(server.fail(&[]), "another server is using this database");
+    server.kill();
+    fs::rename(server.path("unmounted"), server.path("store")).unwrap();
+    assert_has(server.fail(&[]), "are not yet stored (1)");
+
+    server.start_with(&["--spool-is-lost"]);
+    server.restart(&mut client);
+    assert_has(&client.wait_for(&file, "FAILED").await["failure"], "missing");
+}

@@ -335,6 +335,6 @@ async fn the_statements_for_a_page_do_not_grow_with_its_length() {
             eventually("the request is logged", async || lines("answered") == 1).await;
             counts.insert(lines("\"summary\":\"SELECT"));
         }
-        assert!(matches!(Vec::from_iter(&counts)[..], [2..=5]), "{filter}: {counts:?}");
+        assert!(matches!(Vec::from_iter(&counts)[..], [2..=4]), "{filter}: {counts:?}");
     }
 }

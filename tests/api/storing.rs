@@ -128,3 +128,20 @@ async fn the_store_can_be_on_another_file_system() {
     eventually("the spool is empty", async || server.spool_files().is_empty()).await;
     client.assert_content(&file, &bytes).await;
 }
+
+#[tokio::test]
+async fn a_store_that_refuses_writes_shows_as_failing() {
+    let (server, client) = start_on("", &[]);
+    let id = client.call("{ viewer { organization { id } } }", json!({})).await;
+    let obstacle = server.path("data/objects").join(id["organization"]["id"].text());
+    fs::write(&obstacle, "where its directory should be").unwrap();
+    let file = client.upload("a", b"a").await;
+    eventually("it shows", async || {
+        answer(client.get("/readyz")).await.1["parts"]["store"] == "failing"
+    })
+    .await;
+
+    fs::remove_file(obstacle).unwrap();
+    client.wait_for(&file, "STORED").await;
+    client.wait_until_ready().await;
+}

@@ -217,3 +217,18 @@ async fn the_older_socket_protocol_and_multipart_http_work_too() {
     assert!(parts.next_field().await.unwrap().is_none());
     assert_eq!(answer(client.request(STATUS, id)).await.0, 406);
 }
+
+#[tokio::test]
+async fn progress_moves_on_to_a_request_that_is_sent_again() {
+    let (_server, client) = start();
+    let (keyed, key) = (client.with_idempotency_key("k"), json!({ "key": "k" }));
+    let body = batch(&[("a", &content(1, LARGE))]);
+    let _half_open = keyed.begin_upload(body.len(), &body[..LARGE / 2]).await;
+    let mut during = client.subscribe(PROGRESS, key.clone()).await;
+    assert_eq!(during.next().await.unwrap()["phase"], "RECEIVING");
+
+    answer(keyed.multipart(body)).await;
+    for mut socket in [during, client.subscribe(PROGRESS, key).await] {
+        assert_eq!(outcome(&socket.until_complete().await).each("/phase"), json!(["DONE"]));
+    }
+}

@@ -68,8 +68,12 @@ async fn a_file_can_be_purged_before_it_is_stored() {
     for size in [SMALL, LARGE] {
         let file = client.upload("a", &content(1, size)).await;
         assert_eq!(client.rename(&file, "b").await["file"]["status"], "QUEUED");
+        let twin = client.copies(&file, &["twin"]).await[0]["file"].take();
         client.destroy(&file).await;
+        client.assert_content(&twin, &content(1, size)).await;
+        client.destroy(&twin).await;
     }
+    assert!(server.spool_files().is_empty(), "it frees the disk without the store");
     drop(outage);
     for seed in 0..30 {
         client.destroy(&client.upload("racing the worker", &content(seed, 300_000)).await).await;

@@ -30,7 +30,7 @@ pub fn scan(segments: &[Arc<Segment>], Query { filter, unstored, scan, count }: 
         if lazy && from.is_some_and(|from| !order.precedes(&from, &key(segment, last, order))) {
             continue;
         }
-        matcher.each_match(segment, |index| {
+        matcher.each_match(segment, order.descending, |index| {
             total += 1;
             let key = key(segment, index, order);
             if from.is_none_or(|from| order.precedes(&from, &key))
@@ -70,14 +70,16 @@ struct Matcher<'a> {
 }
 
 impl Matcher<'_> {
-    fn each_match(&self, segment: &Segment, visit: impl FnMut(usize)) {
+    /// Going the order's way lets most matches be dismissed with one comparison.
+    fn each_match(&self, segment: &Segment, backwards: bool, visit: impl FnMut(usize)) {
         // The longest word sweeps the whole segment; all else is checked only where that one is.
         let mut candidates = vec![self.words.is_empty(); segment.entries.len()];
         if let Some(word) = self.words.first() {
             self.haystacks(segment).for_each(|texts| mark(texts, word, &mut candidates));
         }
         let indexes = 0..segment.entries.len();
-        indexes.filter(|&index| candidates[index] && self.admits(segment, index)).for_each(visit);
+        let matches = indexes.filter(|&index| candidates[index] && self.admits(segment, index));
+        if backwards { matches.rev().for_each(visit) } else { matches.for_each(visit) }
     }
 
     fn haystacks<'s>(&self, segment: &'s Segment) -> impl Iterator<Item = &'s Texts> {

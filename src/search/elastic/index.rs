@@ -29,7 +29,10 @@ pub async fn create(client: &Client, name: &str) -> Result<()> {
             "auto_expand_replicas": "0-1",
             "analysis": {
                 "tokenizer": { "singles": grams(1), "pairs": grams(2) },
-                "analyzer": { "singles": { "tokenizer": "singles" }, "pairs": { "tokenizer": "pairs" } },
+                "analyzer": {
+                    "singles": { "tokenizer": "singles" },
+                    "pairs": { "tokenizer": "pairs" },
+                },
             },
         },
         "mappings": {

@@ -3,7 +3,7 @@
 mod faults;
 mod put;
 
-use std::{ops::Range, sync::Arc, time::Duration};
+use std::{collections::HashSet, ops::Range, sync::Arc, time::Duration};
 
 use async_trait::async_trait;
 use aws_sdk_s3::{
@@ -25,7 +25,7 @@ use super::{
 };
 use crate::{
     config,
-    model::{DatabaseId, Readable},
+    model::{DatabaseId, Readable, blob_of_key},
 };
 
 /// A request gets `s3.timeout`, and as long again as its bytes would take at this rate.
@@ -194,7 +194,7 @@ impl ObjectStore for S3Store {
         stream::iter(keys).map(Ok).try_for_each_concurrent(REQUESTS_AT_ONCE, remove).await
     }
 
-    async fn unfinished(&self) -> Outcome<Vec<Unfinished>> {
+    async fn unfinished(&self, paths: &HashSet<String>) -> Outcome<Vec<Unfinished>> {
         let (mut found, mut key, mut upload) = (Vec::new(), None, None);
         loop {
             // Without a prefix, because MinIO lists nothing for one that is not a whole key.
@@ -202,7 +202,10 @@ impl ObjectStore for S3Store {
             let page =
                 self.call(0, list.set_key_marker(key).set_upload_id_marker(upload).send()).await?;
             found.extend(page.uploads().iter().filter_map(|upload| {
-                let blob = crate::model::blob_of_key(upload.key()?.strip_prefix(&self.prefix)?)?;
+                let key = upload.key()?.strip_prefix(&self.prefix)?;
+                let blob = blob_of_key(key).filter(|_| {
+                    key.rsplitn(3, '/').nth(2).is_some_and(|path| paths.contains(path))
+                })?;
                 Some(Unfinished {
                     blob,
                     key: upload.key()?.into(),

@@ -55,3 +55,18 @@ async fn a_migration_that_was_cut_short_is_finished() {
     assert_has(server.run(&["org", "list"]), "School");
     sql.execute("SELECT 1 FROM selections, jobs USE INDEX (jobs_by_run_at)").await.unwrap();
 }
+
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "needs the services"]
+async fn a_connection_that_falls_silent_at_a_commit_does_not_stop_the_writer() {
+    let (tap, mut server) =
+        (super::tap::Tap::to("127.0.0.1:13307").await, Server::on("mariadb", &[]));
+    let url = server.setting("database.url").unwrap().replace("13307", &tap.port.to_string());
+    server.set("database.url", &url);
+    let (client, bytes) = (server.launch().with_idempotency_key("k"), content(1, LARGE));
+
+    *tap.up.silence_at.lock().unwrap() = Some("COMMIT");
+    assert_eq!(answer(client.multipart(batch(&[("a", &bytes)]))).await.0, 503);
+    assert_eq!(server.spool_files().len(), 1, "an unknown outcome keeps the bytes");
+    client.assert_content(&client.store("a", &bytes).await, &bytes).await;
+}

@@ -98,6 +98,11 @@ async fn a_document_can_be_yaml_toml_or_json_and_lies_between_the_file_and_the_e
             assert_has(server.run(&["config"]), line);
         }
     }
+    for text in ["s3.secret_key=hunter2", "s3: { secret_key: hunter2", "s3.secret_key: 0123"] {
+        console.publish("bad.properties", text).await;
+        let complaint = server_reading("bad.properties").fail(&["config"]);
+        assert!(complaint.contains("expected") && !complaint.contains("hunter2"), "{complaint}");
+    }
     assert_has(server_reading("absent.yaml").fail(&[]), "absent.yaml does not exist");
 }
 

@@ -66,7 +66,29 @@ async fn each_service_is_killed_in_turn_during_a_stream_of_uploads() {
         uploads_go_on().await;
         done.store(true, Relaxed);
     };
-    let files = tokio::join!(join_all((0..3).map(keep_uploading)), kill_each).0.concat();
+    let after = json!({ "after": client.list(json!({})).await["eventCursor"] });
+    let follow = async {
+        let query = "subscription($after: String) { fileEvents(after: $after) { cursor kind } }";
+        let (mut events, mut created) = (client.subscribe(query, after).await, 0);
+        let mut after = Value::Null;
+        while !done.load(Relaxed) || created < answers.load(Relaxed) {
+            let Ok(message) = tokio::time::timeout(Duration::from_secs(1), events.message()).await
+            else {
+                continue;
+            };
+            let event = &message["payload"]["data"]["fileEvents"];
+            if event.is_null() {
+                // It was in the middle of a read when the database went.
+                assert_has(&message, "UNAVAILABLE");
+                client.wait_until_ready().await;
+                events = client.subscribe(query, json!({ "after": after })).await;
+                continue;
+            }
+            after = event["cursor"].clone();
+            created += usize::from(event["kind"] == "CREATED");
+        }
+    };
+    let files = tokio::join!(join_all((0..3).map(keep_uploading)), kill_each, follow).0.concat();
 
     let mut keys = Vec::new();
     for (seed, file) in &files {

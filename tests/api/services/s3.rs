@@ -11,7 +11,7 @@ async fn unfinished_uploads(server: &Server) -> usize {
 #[tokio::test(flavor = "multi_thread")]
 #[ignore = "needs the services"]
 async fn the_wire_keeps_to_the_rules_of_oss() {
-    let tap = Tap::start().await;
+    let tap = Tap::to(S3).await;
     let endpoint = format!("http://oss.test:{}", tap.port);
     let mut server = Server::on("s3", &[("s3.endpoint", &endpoint), ("s3.prefix", "/drive/")]);
     let host = format!("{}.oss.test", server.setting("s3.bucket").unwrap());
@@ -69,13 +69,19 @@ async fn storing_reports_its_bytes_and_a_crash_leaves_no_parts_behind() {
         }
     }
     assert_eq!(unfinished_uploads(&server).await, 1);
+    let foreign = s3().create_multipart_upload().bucket(server.setting("s3.bucket").unwrap());
+    foreign.key(format!("other-drive/org/mp4/{}", uuid::Uuid::now_v7())).send().await.unwrap();
 
     server.kill();
     tap.up.allow(None);
     server.restart(&mut client);
     let file = client.wait_for(&file, "STORED").await;
     assert!(server.store().read(file["storageKey"].text()) == bytes);
-    eventually("the old parts are gone", async || unfinished_uploads(&server).await == 0).await;
+    eventually("the old parts are gone", async || unfinished_uploads(&server).await == 1).await;
+    let runs = || server.log().matches("nightly task done").count();
+    let before = runs();
+    eventually("another run", async || runs() > before + 1).await;
+    assert_eq!(unfinished_uploads(&server).await, 1, "another drive's upload stays");
 }
 
 #[tokio::test(flavor = "multi_thread")]

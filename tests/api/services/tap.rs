@@ -1,4 +1,4 @@
-//! A proxy in front of MinIO that notes the requests, and can hold back the bytes.
+//! A proxy that notes the requests, and can hold back the bytes.
 
 use std::sync::{
     Arc, Mutex,
@@ -20,6 +20,8 @@ pub struct Flow {
     passed: AtomicUsize,
     limit: Mutex<Option<usize>>,
     bytes: Mutex<Vec<u8>>,
+    /// The next connection that sends this passes nothing on from then, but stays open.
+    pub silence_at: Mutex<Option<&'static str>>,
 }
 
 impl Flow {
@@ -35,6 +37,11 @@ impl Flow {
     async fn carry(self: Arc<Self>, mut from: OwnedReadHalf, mut to: OwnedWriteHalf) {
         let mut buffer = vec![0; 64 << 10];
         while let Ok(read @ 1..) = from.read(&mut buffer).await {
+            let is_here =
+                |it: &mut &str| memchr::memmem::find(&buffer[..read], it.as_bytes()).is_some();
+            if self.silence_at.lock().unwrap().take_if(is_here).is_some() {
+                return std::future::pending().await;
+            }
             while self.limit.lock().unwrap().is_some_and(|limit| self.passed() >= limit) {
                 tokio::time::sleep(std::time::Duration::from_millis(10)).await;
             }
@@ -54,7 +61,7 @@ pub struct Tap {
 }
 
 impl Tap {
-    pub async fn start() -> Self {
+    pub async fn to(address: &'static str) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
         let tap = Self {
             port: listener.local_addr().unwrap().port(),
@@ -64,7 +71,8 @@ impl Tap {
         let (up, down) = (tap.up.clone(), tap.down.clone());
         tokio::spawn(async move {
             while let Ok((client, _)) = listener.accept().await {
-                let server = TcpStream::connect(&S3["http://".len()..]).await.unwrap();
+                let server =
+                    TcpStream::connect(address.trim_start_matches("http://")).await.unwrap();
                 let (client, server) = (client.into_split(), server.into_split());
                 tokio::spawn(up.clone().carry(client.0, server.1));
                 tokio::spawn(down.clone().carry(server.0, client.1));
@@ -75,7 +83,7 @@ impl Tap {
 
     /// A server whose bucket is reached through a new tap.
     pub async fn with_server(settings: &[(&str, &str)]) -> (Self, Server, Client) {
-        let tap = Self::start().await;
+        let tap = Self::to(S3).await;
         let endpoint = format!("http://127.0.0.1:{}", tap.port);
         let (server, client) = start_on("s3", &[settings, &[("s3.endpoint", &endpoint)]].concat());
         (tap, server, client)

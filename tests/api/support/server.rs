@@ -125,9 +125,14 @@ impl Server {
     }
 
     pub fn start(&mut self) {
+        self.start_with(&[]);
+    }
+
+    pub fn start_with(&mut self, flags: &[&str]) {
         let log = fs::File::options().append(true).create(true).open(self.path("log")).unwrap();
         let mut command = self.command();
-        let process = command.arg("serve").stdout(Stdio::piped()).stderr(log).spawn().unwrap();
+        let process =
+            command.arg("serve").args(flags).stdout(Stdio::piped()).stderr(log).spawn().unwrap();
         let output = self.process.insert(process).stdout.take().unwrap();
         self.greeting.clear();
         for line in BufReader::new(output).lines().map(Result::unwrap) {

@@ -1,14 +1,11 @@
-//! Steps of the GraphQL specification that the library leaves out.
-
-use std::collections::HashSet;
+//! Finding the operation to run, and collecting its root fields as the specification does.
 
 use async_graphql::{
     Name, Positioned, ServerError, ServerResult, Value as Const, Variables,
     indexmap::IndexMap,
-    parser::parse_schema,
     parser::types::{
-        BaseType, Directive, DocumentOperations, ExecutableDocument, Field, InlineFragment,
-        OperationDefinition, OperationType, Selection, SelectionSet, Type, TypeSystemDefinition,
+        Directive, DocumentOperations, ExecutableDocument, Field, InlineFragment,
+        OperationDefinition, OperationType, Selection, SelectionSet,
     },
 };
 use async_graphql_value::Value;
@@ -30,60 +27,9 @@ pub fn selected<'a>(
     }
 }
 
-/// Fills in defaults, which `@skip` and `@include` would not see, and refuses a missing variable
-/// before anything has run.
-pub fn complete_variables(
-    operation: &OperationDefinition,
-    variables: &mut Variables,
-) -> ServerResult<()> {
-    for definition in &operation.variable_definitions {
-        let (name, kind) = (&definition.node.name.node, &definition.node.var_type.node);
-        if let Some(default) = &definition.node.default_value {
-            variables.entry(name.clone()).or_insert_with(|| default.node.clone());
-        }
-        if !kind.nullable && matches!(variables.get(name), None | Some(Const::Null)) {
-            let hint =
-                if base_name(kind) == "Upload" { " Send it as a multipart file part." } else { "" };
-            let message = format!("The variable ${name} of type {kind} has no value.{hint}");
-            return Err(ServerError::new(message, Some(definition.pos)));
-        }
-    }
-    Ok(())
-}
-
-pub fn type_names(sdl: &str) -> HashSet<String> {
-    let schema = parse_schema(sdl).expect("the library reads the schema that it writes");
-    let own = schema.definitions.into_iter().filter_map(|definition| match definition {
-        TypeSystemDefinition::Type(kind) => Some(kind.node.name.node.to_string()),
-        _ => None,
-    });
-    own.chain(["Boolean", "Float", "ID", "Int", "String"].map(String::from)).collect()
-}
-
-/// The library's own check panics on a list of an unknown type that has a default.
-pub fn check_variable_types(
-    document: &ExecutableDocument,
-    known: &HashSet<String>,
-) -> ServerResult<()> {
-    for definition in document.operations.iter().flat_map(|(_, it)| &it.node.variable_definitions) {
-        let name = base_name(&definition.node.var_type.node);
-        if !known.contains(name) {
-            return Err(ServerError::new(format!("Unknown type \"{name}\""), Some(definition.pos)));
-        }
-    }
-    Ok(())
-}
-
-fn base_name(kind: &Type) -> &str {
-    match &kind.base {
-        BaseType::Named(name) => name,
-        BaseType::List(item) => base_name(item),
-    }
-}
-
 /// Makes root fields with the same response key one field. The library would run each, so that a
 /// mutation took effect twice, or a page was pieced together from two different reads.
-pub fn merge_root_fields(
+pub fn merge(
     document: &mut ExecutableDocument,
     name: Option<&str>,
     variables: &Variables,
