@@ -2,7 +2,7 @@
 
 use sea_orm_migration::prelude::*;
 
-use super::schema::{TableDef, bytes, flag, hash, id, int, long, optional, text};
+use super::schema::{Name, TableDef, bytes, flag, hash, id, int, long, optional, text};
 
 #[derive(DeriveMigrationName)]
 pub struct Migration;
@@ -10,14 +10,18 @@ pub struct Migration;
 #[async_trait::async_trait]
 impl MigrationTrait for Migration {
     async fn up(&self, manager: &SchemaManager) -> Result<(), DbErr> {
-        for table in accounts().into_iter().chain(contents()).chain(activity()) {
+        for table in accounts().into_iter().chain(contents()).chain(names()).chain(activity()) {
             table.create(manager).await?;
         }
         Ok(())
     }
 }
 
-fn accounts() -> [TableDef; 3] {
+fn short(name: Name) -> ColumnDef {
+    text(name, 255)
+}
+
+fn accounts() -> [TableDef; 4] {
     let instance = vec![
         int("one"),
         id("id"),
@@ -27,20 +31,53 @@ fn accounts() -> [TableDef; 3] {
     ];
     let organizations = vec![
         id("id"),
-        text("name", 255),
+        short("name"),
         text("path", 200),
         flag("disabled"),
+        optional("quota", long),
         long("used_bytes"),
         long("live_files"),
         long("trashed_files"),
         id("epoch"),
         long("head"),
+        long("tree_seq"),
+        long("tree_purge_seq"),
     ];
-    let api_keys = vec![id("id"), id("organization"), hash("hash"), int("role")];
+    let actors = vec![
+        id("id"),
+        id("organization"),
+        int("kind"),
+        short("name"),
+        int("role"),
+        optional("username", short),
+        optional("password_hash", short),
+        optional("expires_at", long),
+        flag("removed"),
+    ];
+    let credentials = vec![
+        id("id"),
+        id("organization"),
+        int("kind"),
+        id("actor"),
+        int("role"),
+        optional("hash", hash),
+        optional("parent", id),
+        optional("passcode_hash", short),
+        optional("expires_at", long),
+    ];
     [
         TableDef::new("instance", &["one"], instance),
         TableDef { unique: &[&["path"]], ..TableDef::new("organizations", &["id"], organizations) },
-        TableDef { unique: &[&["hash"]], ..TableDef::new("api_keys", &["id"], api_keys) },
+        TableDef {
+            unique: &[&["username"]],
+            indexes: &[&["organization", "kind"]],
+            ..TableDef::new("actors", &["id"], actors)
+        },
+        TableDef {
+            unique: &[&["hash"]],
+            indexes: &[&["organization", "kind"], &["actor"], &["parent"]],
+            ..TableDef::new("credentials", &["id"], credentials)
+        },
     ]
 }
 
@@ -59,18 +96,13 @@ fn contents() -> [TableDef; 3] {
         optional("spool_file", id),
         bytes("block_sums"),
     ];
-    let files = vec![
-        id("organization"),
+    let resumables = vec![
         id("id"),
-        id("blob_id"),
-        text("name", 255),
-        ColumnDef::new("sort_key").var_binary(1024).not_null().take(),
-        long("size"),
-        int("edits"),
-        long("created_seq"),
-        long("updated_at"),
-        flag("trashed"),
-        optional("trashed_at", long),
+        id("organization"),
+        id("actor"),
+        long("expires_at"),
+        bytes("json"),
+        bytes("digester"),
     ];
     [
         TableDef {
@@ -83,14 +115,66 @@ fn contents() -> [TableDef; 3] {
             ..TableDef::new("spooled_contents", &["blob_id"], vec![id("blob_id"), bytes("bytes")])
         },
         TableDef {
+            indexes: &[&["organization", "expires_at"]],
+            large_rows: true,
+            ..TableDef::new("resumables", &["id"], resumables)
+        },
+    ]
+}
+
+fn names() -> [TableDef; 3] {
+    let folders = vec![
+        id("organization"),
+        id("id"),
+        id("parent"),
+        short("name"),
+        long("updated_at"),
+        optional("trashed_at", long),
+        long("seq"),
+    ];
+    let files = vec![
+        id("organization"),
+        id("id"),
+        id("folder"),
+        id("blob_id"),
+        short("name"),
+        ColumnDef::new("sort_key").var_binary(1024).not_null().take(),
+        long("size"),
+        int("edits"),
+        long("blob_seq"),
+        id("uploader"),
+        long("modified_at"),
+        long("updated_at"),
+        flag("trashed"),
+        optional("trashed_at", long),
+    ];
+    let versions = vec![
+        id("organization"),
+        id("id"),
+        id("file_id"),
+        id("blob_id"),
+        id("uploader"),
+        long("modified_at"),
+    ];
+    [
+        TableDef {
+            indexes: &[&["organization", "seq"]],
+            ..TableDef::new("folders", &["organization", "id"], folders)
+        },
+        TableDef {
             indexes: &[
                 &["organization", "blob_id", "id"],
                 &["organization", "trashed", "id"],
                 &["organization", "trashed", "updated_at", "id"],
                 &["organization", "trashed", "sort_key", "id"],
                 &["organization", "trashed", "size", "id"],
+                &["organization", "folder", "trashed", "sort_key", "id"],
             ],
             ..TableDef::new("files", &["organization", "id"], files)
+        },
+        TableDef {
+            indexes: &[&["organization", "file_id"], &["organization", "blob_id"]],
+            ..TableDef::new("versions", &["organization", "id"], versions)
         },
     ]
 }
@@ -100,8 +184,12 @@ fn activity() -> [TableDef; 4] {
         id("organization"),
         long("seq"),
         long("at"),
-        int("kind"),
         id("subject"),
+        optional("subject_kind", int),
+        optional("action", int),
+        optional("actor", id),
+        optional("name", short),
+        optional("detail", short),
         optional("status", int),
         optional("revision", int),
     ];
@@ -120,9 +208,10 @@ fn activity() -> [TableDef; 4] {
         hash("request"),
         int("place"),
         id("organization"),
-        text("name", 255),
+        short("name"),
         optional("sha256", hash),
         optional("file_id", id),
+        optional("outcome", int),
         long("expires_at"),
     ];
     let selections = vec![id("id"), id("organization"), long("expires_at"), bytes("json")];

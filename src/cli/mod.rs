@@ -48,7 +48,7 @@ enum Command {
         #[arg(long)]
         spool_is_lost: bool,
     },
-    /// Manage organizations and their API keys
+    /// Manage organizations: their quotas, admins and keys
     #[command(subcommand)]
     Org(org::Command),
     /// Test the set-up

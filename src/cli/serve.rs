@@ -9,7 +9,11 @@ use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
 use super::{logging, settings::Loaded};
-use crate::{app::App, drive::accounts};
+use crate::{
+    app::App,
+    config::Settings,
+    drive::accounts::organizations::{self, Created},
+};
 
 pub async fn run(loaded: Loaded, spool_is_lost: bool) -> Result<()> {
     let settings = Arc::new(loaded.resolved.settings.clone());
@@ -22,11 +26,9 @@ pub async fn run(loaded: Loaded, spool_is_lost: bool) -> Result<()> {
 
     let address = app.address()?;
     // Only now that nothing else can fail, because the key is shown just once.
-    if settings.database.is_embedded() && accounts::list(&app.db).await?.is_empty() {
-        let (_, key) = accounts::create(&app.db, "My organization", None).await?;
-        let public_url = settings.public_url.as_ref().map(ToString::to_string);
-        let base = public_url.unwrap_or_else(|| format!("http://{}", reachable(address)));
-        writeln!(stdout(), "{}", welcome(&base, &key))?;
+    if settings.database.is_embedded() && organizations::list(&app.db).await?.is_empty() {
+        let created = organizations::create(&app.db, "My organization", None).await?;
+        writeln!(stdout(), "{}", welcome(&base_url(&settings, address), created))?;
     }
     writeln!(stdout(), "Listening on http://{address}")?;
     tracing::info!(%address, version = env!("CARGO_PKG_VERSION"), "ready");
@@ -34,20 +36,27 @@ pub async fn run(loaded: Loaded, spool_is_lost: bool) -> Result<()> {
     Ok(())
 }
 
-fn reachable(mut address: SocketAddr) -> SocketAddr {
+/// Where to send people, for a server that listens at `address`.
+pub fn base_url(settings: &Settings, mut address: SocketAddr) -> String {
     if address.ip().is_unspecified() {
         address.set_ip(Ipv4Addr::LOCALHOST.into());
     }
-    address
+    settings.public_url.as_ref().map_or_else(|| format!("http://{address}"), ToString::to_string)
 }
 
-fn welcome(base: &str, key: &str) -> String {
+fn welcome(base: &str, Created { api_key: key, setup_path, .. }: Created) -> String {
     format!(
-        r#"Created "My organization". Its admin key is shown only this once:
+        r#"Created "My organization". These are shown only this once.
+
+Choose a username and a password for its first admin:
+
+  {base}{setup_path}
+
+Its admin key, for programs:
 
   {key}
 
-Open the drive, or the GraphQL playground:
+With that, open the drive or the GraphQL playground:
 
   {base}/#key={key}
   {base}/playground#key={key}

@@ -25,6 +25,9 @@ pub struct Settings {
     pub cache: Cache,
     pub log: Log,
     pub trash: Trash,
+    pub versions: Versions,
+    pub audit: Audit,
+    pub tus: Tus,
     pub nightly: Nightly,
     pub jobs: Jobs,
     pub limits: Limits,
@@ -47,6 +50,9 @@ impl Default for Settings {
             cache: Cache::default(),
             log: Log::default(),
             trash: Trash::default(),
+            versions: Versions::default(),
+            audit: Audit::default(),
+            tus: Tus::default(),
             nightly: Nightly::default(),
             jobs: Jobs::default(),
             limits: Limits::default(),
@@ -120,6 +126,47 @@ pub struct Trash {
 impl Default for Trash {
     fn default() -> Self {
         Self { retention: Duration::from_hours(30 * 24) }
+    }
+}
+
+#[derive(Clone, Debug, Deserialize, Serialize)]
+#[serde(default)]
+pub struct Versions {
+    #[serde(with = "humantime_serde")]
+    pub retention: Duration,
+    pub per_file: NonZeroUsize,
+}
+
+impl Default for Versions {
+    fn default() -> Self {
+        Self { retention: Duration::from_hours(365 * 24), per_file: count(100) }
+    }
+}
+
+#[derive(Clone, Debug, Deserialize, Serialize)]
+#[serde(default)]
+pub struct Audit {
+    #[serde(with = "humantime_serde")]
+    pub retention: Duration,
+}
+
+impl Default for Audit {
+    fn default() -> Self {
+        Self { retention: Duration::from_hours(730 * 24) }
+    }
+}
+
+#[derive(Clone, Debug, Deserialize, Serialize)]
+#[serde(default)]
+pub struct Tus {
+    #[serde(with = "humantime_serde")]
+    pub retention: Duration,
+}
+
+impl Default for Tus {
+    /// Long enough for a weekend.
+    fn default() -> Self {
+        Self { retention: Duration::from_hours(3 * 24) }
     }
 }
 

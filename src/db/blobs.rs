@@ -3,19 +3,18 @@ use std::{collections::HashMap, sync::Arc};
 use bytes::Bytes;
 use sea_orm::{
     ColumnTrait, ConnectionTrait, DbErr, EntityTrait, QueryFilter, QueryResult, QuerySelect,
-    sea_query::{Expr, ExprTrait, Query, SelectStatement},
+    sea_query::{Expr, ExprTrait, Query, SelectStatement, TableRef},
 };
 
 use super::{
     CHUNK, Sql, Tx,
     entities::{
         blob::{self, Column},
-        spooled_content,
+        file, spooled_content, version,
     },
 };
 use crate::model::{
-    Blob, BlobId, BlockSums, Event, OrganizationId, Readable, Result, Sha256, SpoolId, Spooled,
-    Status,
+    Blob, BlobId, BlockSums, OrganizationId, Readable, Result, Sha256, SpoolId, Spooled, Status,
 };
 
 /// What [`read_blob`] expects at the start of a row.
@@ -129,6 +128,29 @@ impl Sql<'_> {
         Ok(blobs)
     }
 
+    /// Those of the blobs that no file and no version has.
+    pub async fn unused_blobs(&self, of: OrganizationId, ids: &[BlobId]) -> Result<Vec<Blob>> {
+        let no_user_in = |table: TableRef| {
+            let mut user = Query::select();
+            user.expr(Expr::value(1))
+                .from_as(table, "user")
+                .and_where(Expr::col(("user", Column::Organization)).eq(of))
+                .and_where(Expr::col(file::Column::BlobId).equals((blob::Entity, Column::Id)));
+            Expr::exists(user).not()
+        };
+        let mut unused = Vec::new();
+        for ids in ids.chunks(CHUNK) {
+            let mut select = select_blobs();
+            select
+                .from(blob::Entity)
+                .and_where(Column::Id.is_in(ids.iter().copied()))
+                .and_where(no_user_in(file::Entity.into()))
+                .and_where(no_user_in(version::Entity.into()));
+            unused.extend(self.rows(&select, read_blob).await?);
+        }
+        Ok(unused)
+    }
+
     /// Whether any blob has no copy but the object store's.
     pub async fn relies_on_store(&self) -> Result<bool> {
         let any =
@@ -148,10 +170,10 @@ impl Sql<'_> {
 }
 
 impl Tx<'_> {
-    pub async fn insert_blobs(&mut self, contents: Vec<Readable>) -> Result<()> {
+    /// The caller has counted their bytes against the quota.
+    pub async fn insert_blobs(&self, contents: Vec<Readable>) -> Result<()> {
         let (mut rows, mut small) = (Vec::new(), Vec::new());
         for Readable { blob, block_sums, bytes } in contents {
-            self.organization.used_bytes += blob.size as i64;
             let blob_id = blob.id;
             small
                 .extend(bytes.map(|bytes| spooled_content::Model { blob_id, bytes: bytes.into() }));
@@ -179,9 +201,9 @@ impl Tx<'_> {
         Ok(())
     }
 
-    pub async fn delete_blobs(&mut self, blobs: &[Blob]) -> Result<()> {
+    /// The caller gives their bytes back to the quota.
+    pub async fn delete_blobs(&self, blobs: &[Blob]) -> Result<()> {
         for blobs in blobs.chunks(CHUNK) {
-            self.organization.used_bytes -= blobs.iter().map(|blob| blob.size as i64).sum::<i64>();
             self.delete_spooled_contents(blobs).await?;
             let these = Column::Id.is_in(blobs.iter().map(|blob| blob.id));
             blob::Entity::delete_many().filter(these).exec(self.txn).await?;
@@ -220,7 +242,7 @@ impl Tx<'_> {
                 }
                 blob.revision += 1;
                 blob.spooled = blob.spooled.filter(|_| status != Status::Stored);
-                self.log(Event::Status { blob: blob.id, status, revision: blob.revision });
+                self.log_status(blob);
             }
         }
         Ok(())

@@ -33,17 +33,37 @@ entity!(organization, "organizations", { id: model::OrganizationId }, {
     pub name: String,
     pub path: String,
     pub disabled: bool,
+    pub quota: Option<i64>,
     pub used_bytes: i64,
     pub live_files: i64,
     pub trashed_files: i64,
     pub epoch: model::Epoch,
     pub head: i64,
+    pub tree_seq: i64,
+    pub tree_purge_seq: i64,
 });
 
-entity!(api_key, "api_keys", { id: model::KeyId }, {
+entity!(actor, "actors", { id: model::ActorId }, {
     pub organization: model::OrganizationId,
-    pub hash: model::Sha256,
+    pub kind: model::ActorKind,
+    pub name: String,
     pub role: model::Role,
+    pub username: Option<String>,
+    pub password_hash: Option<String>,
+    pub expires_at: Option<model::Timestamp>,
+    pub removed: bool,
+});
+
+entity!(credential, "credentials", { id: model::CredentialId }, {
+    pub organization: model::OrganizationId,
+    pub kind: model::CredentialKind,
+    pub actor: model::ActorId,
+    pub role: model::Role,
+    /// Of its secret. A share link has none: its token is its id, signed.
+    pub hash: Option<model::Sha256>,
+    pub parent: Option<Vec<u8>>,
+    pub passcode_hash: Option<String>,
+    pub expires_at: Option<model::Timestamp>,
 });
 
 entity!(blob, "blobs", { id: model::BlobId }, {
@@ -65,14 +85,41 @@ entity!(spooled_content, "spooled_contents", { blob_id: model::BlobId }, {
     pub bytes: Vec<u8>,
 });
 
+entity!(resumable, "resumables", { id: model::SpoolId }, {
+    pub organization: model::OrganizationId,
+    pub actor: model::ActorId,
+    pub expires_at: model::Timestamp,
+    pub json: Vec<u8>,
+    pub digester: Vec<u8>,
+});
+
+entity!(folder, "folders", { organization: model::OrganizationId, id: model::FolderId }, {
+    pub parent: model::FolderId,
+    pub name: String,
+    pub updated_at: model::Timestamp,
+    pub trashed_at: Option<model::Timestamp>,
+    /// The head of the log after its last change.
+    pub seq: i64,
+});
+
+entity!(version, "versions", { organization: model::OrganizationId, id: model::VersionId }, {
+    pub file_id: model::FileId,
+    pub blob_id: model::BlobId,
+    pub uploader: model::ActorId,
+    pub modified_at: model::Timestamp,
+});
+
 entity!(file, "files", { organization: model::OrganizationId, id: model::FileId }, {
+    pub folder: model::FolderId,
     pub blob_id: model::BlobId,
     pub name: String,
     pub sort_key: Vec<u8>,
     /// The blob's, repeated here for the index that orders by it.
     pub size: i64,
     pub edits: i32,
-    pub created_seq: i64,
+    pub blob_seq: i64,
+    pub uploader: model::ActorId,
+    pub modified_at: model::Timestamp,
     pub updated_at: model::Timestamp,
     /// Whether `trashed_at` is set, as a value that an index can start with.
     pub trashed: bool,
@@ -81,9 +128,13 @@ entity!(file, "files", { organization: model::OrganizationId, id: model::FileId 
 
 entity!(event, "events", { organization: model::OrganizationId, seq: i64 }, {
     pub at: model::Timestamp,
-    pub kind: model::EventKind,
-    /// A blob's id in a change of status, otherwise a file's.
+    /// A blob's id in a change of status, which has the last two columns and no others.
     pub subject: Vec<u8>,
+    pub subject_kind: Option<model::SubjectKind>,
+    pub action: Option<model::Action>,
+    pub actor: Option<model::ActorId>,
+    pub name: Option<String>,
+    pub detail: Option<String>,
     pub status: Option<model::Status>,
     pub revision: Option<i32>,
 });
@@ -105,6 +156,7 @@ entity!(receipt, "receipts", { request: model::Sha256, place: i32 }, {
     pub name: String,
     pub sha256: Option<model::Sha256>,
     pub file_id: Option<model::FileId>,
+    pub outcome: Option<model::UploadOutcome>,
     pub expires_at: model::Timestamp,
 });
 

@@ -1,25 +1,37 @@
+//! The log: one gapless run of numbers for each organization, of which the oldest are trimmed.
+
 use std::ops::RangeInclusive;
 
 use sea_orm::{
-    ColumnTrait, DbErr, QueryResult,
+    ColumnTrait, DbErr, EntityTrait, QueryFilter, QueryOrder, QueryResult, QuerySelect, QueryTrait,
     sea_query::{Order, Query, SelectStatement},
 };
+use uuid::Uuid;
 
 use super::{
-    Sql, Tx,
+    CHUNK, Sql, Tx,
     entities::event::{self, Column},
 };
-use crate::model::{Event, EventKind, File, OrganizationId, Result};
+use crate::model::{
+    Action, AuditEntry, AuditFilter, Blob, Error, Event, File, FileId, MAX_NAME_CHARS,
+    OrganizationId, Result, Subject, SubjectKind, Timestamp,
+};
 
 impl Sql<'_> {
-    /// The first `limit` events whose numbers are in the range.
+    /// The first `limit` events whose numbers are in the range, which must have been logged.
     pub async fn events(
         &self,
         organization: OrganizationId,
         range: RangeInclusive<i64>,
         limit: usize,
     ) -> Result<Vec<(i64, Event)>> {
-        self.rows(select_events(organization, range).limit(limit as u64), read_event).await
+        let first = *range.start();
+        let events =
+            self.rows(select_events(organization, range).limit(limit as u64), read_event).await?;
+        match events.first() {
+            Some((seq, _)) if *seq == first => Ok(events),
+            _ => Err(Error::CursorExpired),
+        }
     }
 
     /// The events in the range that are about the file or its blob.
@@ -32,11 +44,52 @@ impl Sql<'_> {
         let mut select = select_events(file.organization, range);
         self.rows(select.and_where(Column::Subject.is_in(subjects)), read_event).await
     }
+
+    /// Newest first, from just before the event `before`.
+    pub async fn audit_entries(
+        &self,
+        organization: OrganizationId,
+        filter: &AuditFilter,
+        before: i64,
+        limit: usize,
+    ) -> Result<Vec<AuditEntry>> {
+        let AuditFilter { actions, subject_kinds: kinds, .. } = filter;
+        let rows = event::Entity::find()
+            .filter(Column::Organization.eq(organization))
+            .filter(Column::Seq.lt(before))
+            .filter(Column::Action.is_not_null())
+            .apply_if(filter.actor, |rows, id| rows.filter(Column::Actor.eq(id)))
+            .apply_if(filter.subject, |rows, id| rows.filter(Column::Subject.eq(Vec::from(id))))
+            .apply_if(filter.period.after, |rows, time| rows.filter(Column::At.gt(time)))
+            .apply_if(filter.period.before, |rows, time| rows.filter(Column::At.lt(time)))
+            .apply_if(actions.first(), |rows, _| rows.filter(Column::Action.is_in(actions.clone())))
+            .apply_if(kinds.first(), |rows, _| {
+                rows.filter(Column::SubjectKind.is_in(kinds.clone()))
+            })
+            .order_by_desc(Column::Seq)
+            .limit(limit as u64);
+        let entry = |row: event::Model| {
+            let event::Model { seq, at, actor, detail, .. } = row;
+            let id = Uuid::from_slice(&row.subject).ok()?;
+            let subject = Subject { kind: row.subject_kind?, id };
+            Some(AuditEntry {
+                seq,
+                at,
+                actor,
+                action: row.action?,
+                subject,
+                name: row.name?,
+                detail,
+            })
+        };
+        Ok(rows.all(&self.0).await?.into_iter().filter_map(entry).collect())
+    }
 }
 
 fn select_events(organization: OrganizationId, range: RangeInclusive<i64>) -> SelectStatement {
     Query::select()
-        .columns([Column::Seq, Column::Kind, Column::Subject, Column::Status, Column::Revision])
+        .columns([Column::Seq, Column::Subject, Column::Action, Column::SubjectKind])
+        .columns([Column::Status, Column::Revision])
         .from(event::Entity)
         .and_where(Column::Organization.eq(organization))
         .and_where(Column::Seq.between(*range.start(), *range.end()))
@@ -45,29 +98,87 @@ fn select_events(organization: OrganizationId, range: RangeInclusive<i64>) -> Se
 }
 
 fn read_event(row: &QueryResult) -> Result<(i64, Event), DbErr> {
-    let event = match row.try_get_by_index(1)? {
-        EventKind::StatusChanged => Event::Status {
-            blob: row.try_get_by_index(2)?,
-            status: row.try_get_by_index(3)?,
-            revision: row.try_get_by_index(4)?,
+    let FileId(id) = row.try_get_by_index(1)?;
+    let event = match row.try_get_by_index(2)? {
+        Some(action) => Event::Done(action, Subject { kind: row.try_get_by_index(3)?, id }),
+        None => Event::Status {
+            blob: id.into(),
+            status: row.try_get_by_index(4)?,
+            revision: row.try_get_by_index(5)?,
         },
-        kind => Event::File(kind, row.try_get_by_index(2)?),
     };
     Ok((row.try_get_by_index(0)?, event))
 }
 
 impl Tx<'_> {
-    pub(super) async fn insert_events(&self, first: i64, events: &[Event]) -> Result<()> {
-        let row = |(seq, event): (i64, &Event)| {
-            let (kind, subject, status, revision) = match *event {
-                Event::File(kind, file) => (kind, file.0, None, None),
-                Event::Status { blob, status, revision } => {
-                    (EventKind::StatusChanged, blob.0, Some(status), Some(revision))
-                }
-            };
-            let (organization, at, subject) = (self.organization.id, self.now, subject.into());
-            event::Model { organization, seq, at, kind, subject, status, revision }
-        };
-        self.insert::<event::Entity>((first..).zip(events).map(row).collect()).await
+    /// Appends to the organization's log and returns the event's number.
+    pub fn log(
+        &mut self,
+        action: Action,
+        subject: impl Into<Subject>,
+        name: &str,
+        detail: Option<String>,
+    ) -> i64 {
+        let (Subject { kind, id }, actor) = (subject.into(), self.actor);
+        let row = self.append(id);
+        (row.subject_kind, row.action, row.actor) = (Some(kind), Some(action), actor);
+        (row.name, row.detail) = (Some(name.to_owned()), detail.map(shortened));
+        row.seq
+    }
+
+    pub fn log_for_organization(&mut self, action: Action, detail: Option<String>) {
+        let subject = Subject { kind: SubjectKind::Organization, id: self.organization.id.0 };
+        self.log(action, subject, &self.organization.name.clone(), detail);
+    }
+
+    pub fn log_status(&mut self, blob: &Blob) {
+        let row = self.append(blob.id.0);
+        (row.status, row.revision) = (Some(blob.status), Some(blob.revision));
+    }
+
+    fn append(&mut self, subject: Uuid) -> &mut event::Model {
+        self.organization.head += 1;
+        self.events.push_mut(event::Model {
+            organization: self.organization.id,
+            seq: self.organization.head,
+            at: self.now,
+            subject: subject.into(),
+            subject_kind: None,
+            action: None,
+            actor: None,
+            name: None,
+            detail: None,
+            status: None,
+            revision: None,
+        })
+    }
+
+    /// Deletes some of the events from before `time`, and tells whether there were any. They go
+    /// from the start of the log and never from its middle, even if the clock has jumped.
+    pub async fn trim_log(&self, time: Timestamp) -> Result<bool> {
+        let own = Column::Organization.eq(self.organization.id);
+        let oldest: Vec<(i64, Timestamp)> = event::Entity::find()
+            .select_only()
+            .columns([Column::Seq, Column::At])
+            .filter(own.clone())
+            .order_by_asc(Column::Seq)
+            .limit(CHUNK as u64)
+            .into_tuple()
+            .all(self.txn)
+            .await?;
+        let last = oldest.into_iter().take_while(|(_, at)| *at < time).last();
+        if let Some((seq, _)) = last {
+            let these = event::Entity::delete_many().filter(own).filter(Column::Seq.lte(seq));
+            these.exec(self.txn).await?;
+        }
+        Ok(last.is_some())
+    }
+}
+
+/// A path can be longer than its column. Its end says the most.
+fn shortened(detail: String) -> String {
+    match detail.chars().count().checked_sub(MAX_NAME_CHARS) {
+        None | Some(0) => detail,
+        Some(over) => ['…'].into_iter().chain(detail.chars().skip(over + 1)).collect(),
     }
 }

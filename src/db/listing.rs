@@ -2,36 +2,70 @@
 
 use sea_orm::{
     ColumnTrait, ConnectionTrait, DbBackend, DbErr, QueryResult, Value,
-    sea_query::{self, Expr, ExprTrait, Query, SelectStatement},
+    sea_query::{self, Expr, ExprTrait, Func, Query, SelectStatement},
 };
 
 use super::{
     CHUNK, Sql,
     entities::file::{self, Column},
-    files::{FILE_WIDTH, read_file, select_files},
+    files::{FILE_WIDTH, read_file, select_files, select_ids},
 };
 use crate::model::{
-    BlobId, File, FileId, FileName, Order, OrderField, OrganizationId, Position, Result, Scan,
-    Timestamp,
+    BlobId, File, FileId, FileName, FolderId, Order, OrderField, OrganizationId, Position, Result,
+    Scan, Timestamp, Tree,
 };
 
 /// What a search engine needs to know of a file.
 pub struct Listed {
     pub id: FileId,
+    pub folder: FolderId,
     pub blob: BlobId,
     pub name: FileName,
     pub sort_key: Vec<u8>,
     pub size: i64,
     pub updated_at: Timestamp,
+    pub modified_at: Timestamp,
+    /// By its own mark.
     pub trashed: bool,
 }
 
+/// The files that an index keeps together: with or without a trash mark, in one folder or in all.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Shelf {
+    pub folder: Option<FolderId>,
+    pub trashed: bool,
+}
+
+impl Shelf {
+    /// Whether an index has it in this order. Otherwise all of it is read and sorted.
+    pub fn is_kept_by(self, field: OrderField) -> bool {
+        match self.folder {
+            Some(_) => field == OrderField::Name,
+            None => field != OrderField::ModifiedAt,
+        }
+    }
+
+    fn restrict(self, select: &mut SelectStatement) -> &mut SelectStatement {
+        select
+            .and_where_option(self.folder.map(|folder| Column::Folder.eq(folder)))
+            .and_where(Column::Trashed.eq(self.trashed))
+    }
+}
+
 impl Sql<'_> {
-    /// A run of the whole drive or of the whole trash.
+    /// It stops counting at `most`.
+    pub async fn count(&self, of: OrganizationId, shelf: Shelf, most: u64) -> Result<u64> {
+        let some = shelf.restrict(&mut select_ids(of)).limit(most).take();
+        let mut select = Query::select();
+        select.expr(Expr::col(Column::Id).count()).from_subquery(some, "some");
+        let counts = self.rows(&select, |row| row.try_get_by_index::<i64>(0)).await?;
+        Ok(counts.into_iter().sum::<i64>() as u64)
+    }
+
     pub async fn scan(
         &self,
-        organization: OrganizationId,
-        trashed: bool,
+        tree: &Tree,
+        shelf: Shelf,
         scan: &Scan,
     ) -> Result<Vec<(Position, File)>> {
         let (order, backend) = (scan.order, self.0.get_database_backend());
@@ -39,23 +73,25 @@ impl Sql<'_> {
             let backwards = Order { descending: !order.descending, ..order };
             let direction =
                 if order.descending { sea_query::Order::Desc } else { sea_query::Order::Asc };
-            select
-                .and_where(Column::Trashed.eq(trashed))
+            shelf
+                .restrict(select)
                 .and_where_option(from.map(|from| beyond(from, order, backend)))
                 .and_where_option(scan.until.as_ref().map(|end| beyond(end, backwards, backend)));
             for column in order_column(order.field).into_iter().chain([Column::Id]) {
-                select.order_by((file::Entity, column), direction.clone());
+                let mut value = Expr::col((file::Entity, column));
+                if !shelf.is_kept_by(order.field) {
+                    // Or the planner walks the whole drive in this order, looking for the folder.
+                    value = Func::coalesce([value.clone(), value]).into();
+                }
+                select.order_by_expr(value, direction.clone());
             }
         };
 
         // Rows are skipped in the index alone, which is far cheaper than joining each.
         let mut from = scan.from.clone();
         if scan.skip > 0 {
-            let mut select = Query::select();
-            select
-                .columns([Column::Id].into_iter().chain(order_column(order.field)))
-                .from(file::Entity)
-                .and_where(Column::Organization.eq(organization));
+            let mut select = select_ids(tree.organization);
+            select.columns(order_column(order.field));
             restrict(select.offset(scan.skip as u64 - 1).limit(1), from.as_ref());
             let read = |row: &_| read_position(row, 1, order.field, row.try_get_by_index(0)?);
             from = self.rows(&select, read).await?.pop();
@@ -64,11 +100,11 @@ impl Sql<'_> {
             }
         }
 
-        let mut select = select_files(organization);
+        let mut select = select_files(tree.organization);
         select.columns(order_column(order.field).map(|column| (file::Entity, column)));
         restrict(select.limit(scan.limit as u64), from.as_ref());
         self.rows(&select, |row| {
-            let file = read_file(organization, row)?;
+            let file = read_file(tree, row)?;
             Ok((read_position(row, FILE_WIDTH, order.field, file.id)?, file))
         })
         .await
@@ -106,6 +142,7 @@ fn order_column(field: OrderField) -> Option<Column> {
     match field {
         OrderField::CreatedAt => None,
         OrderField::UpdatedAt => Some(Column::UpdatedAt),
+        OrderField::ModifiedAt => Some(Column::ModifiedAt),
         OrderField::Name => Some(Column::SortKey),
         OrderField::Size => Some(Column::Size),
     }
@@ -119,7 +156,9 @@ fn read_position(
 ) -> Result<Position, DbErr> {
     let (number, text) = match field {
         OrderField::CreatedAt => (0, Vec::new()),
-        OrderField::UpdatedAt | OrderField::Size => (row.try_get_by_index(at)?, Vec::new()),
+        OrderField::UpdatedAt | OrderField::ModifiedAt | OrderField::Size => {
+            (row.try_get_by_index(at)?, Vec::new())
+        }
         OrderField::Name => (0, row.try_get_by_index(at)?),
     };
     Ok(Position { number, text, id })
@@ -147,7 +186,7 @@ fn beyond(position: &Position, order: Order, backend: DbBackend) -> Expr {
 fn select_listed(organization: OrganizationId) -> SelectStatement {
     use Column::*;
     Query::select()
-        .columns([Id, BlobId, Name, SortKey, Size, UpdatedAt, Trashed])
+        .columns([Id, BlobId, Name, SortKey, Size, UpdatedAt, Trashed, Folder, ModifiedAt])
         .from(file::Entity)
         .and_where(Organization.eq(organization))
         .order_by(Id, sea_query::Order::Asc)
@@ -163,5 +202,7 @@ fn read_listed(row: &QueryResult) -> Result<Listed, DbErr> {
         size: row.try_get_by_index(4)?,
         updated_at: row.try_get_by_index(5)?,
         trashed: row.try_get_by_index(6)?,
+        folder: row.try_get_by_index(7)?,
+        modified_at: row.try_get_by_index(8)?,
     })
 }

@@ -1,23 +1,29 @@
 //! The database. Reads go through [`Sql`]; every change goes through the one writer, as a [`Tx`].
 
-mod accounts;
+mod actors;
 mod blobs;
 mod connect;
+mod credentials;
 mod entities;
 mod events;
+mod file_changes;
 mod files;
+mod folders;
 mod instance;
 mod jobs;
 mod listing;
 #[path = "../../migrations/mod.rs"]
 mod migrations;
 mod mysql;
+mod organizations;
 mod receipts;
+mod resumables;
 mod selections;
 mod serving;
 mod standing;
 mod tx;
 mod values;
+mod versions;
 mod writer;
 
 use std::{path::Path, sync::Arc};
@@ -26,18 +32,18 @@ use sea_orm::{DatabaseConnection, DatabaseExecutor};
 use sea_orm_migration::MigratorTrait;
 
 pub use self::{
-    accounts::NewKey,
     instance::Instance,
-    listing::Listed,
+    listing::{Listed, Shelf},
     receipts::Receipt,
-    standing::{Credential, Standing},
+    resumables::Resumable,
+    standing::{Lookup, Standing},
     tx::Tx,
     writer::{Change, Mergeable},
 };
 use crate::{
     broker::Broker,
     config,
-    model::{OrganizationId, Result},
+    model::{Organization, OrganizationId, Result, Tree},
 };
 
 /// Rows or ids in one statement. Both databases bound a statement's parameters.
@@ -48,6 +54,7 @@ pub struct Db {
     writes: DatabaseConnection,
     writer: writer::Writer,
     lookups: standing::Lookups,
+    trees: Arc<folders::Trees>,
 }
 
 /// Reads: of what is committed, or from within a transaction.
@@ -63,16 +70,24 @@ impl Db {
         let (readers, writes) = connect::connect(settings, embedded).await?;
         migrations::Migrator::up(&writes, None).await?;
         instance::create_once(&writes).await?;
-        let writer = writer::Writer::start(writes.clone(), broker);
-        Ok(Self { lookups: standing::Lookups::start(readers.clone()), readers, writes, writer })
+        let trees = Arc::new(folders::Trees::new());
+        let outlets = writer::Outlets { writes: writes.clone(), broker, trees: trees.clone() };
+        let (writer, lookups) =
+            (writer::Writer::start(outlets), standing::Lookups::start(readers.clone()));
+        Ok(Self { readers, writes, writer, lookups, trees })
     }
 
     pub fn read(&self) -> Sql<'_> {
         Sql((&self.readers).into())
     }
 
-    pub async fn standing(&self, credential: Credential) -> Result<Option<Arc<Standing>>> {
-        self.lookups.get(credential).await
+    pub async fn standing(&self, lookup: Lookup) -> Result<Option<Arc<Standing>>> {
+        self.lookups.get(lookup).await
+    }
+
+    /// The organization's folders, no older than its row.
+    pub async fn tree(&self, organization: &Organization) -> Result<Tree> {
+        self.trees.of(&self.read(), organization).await
     }
 
     /// Applies a change under the organization's lock and returns once it is durable.

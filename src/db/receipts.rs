@@ -1,15 +1,12 @@
 //! What became of each item of a request that had an `Idempotency-Key`.
 
-use sea_orm::{
-    ColumnTrait, EntityTrait, IntoActiveModel, QueryFilter, QueryOrder, QuerySelect,
-    sea_query::OnConflict,
-};
+use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder};
 
 use super::{
     CHUNK, Sql, Tx,
     entities::receipt::{self, Column},
 };
-use crate::model::{FileId, Result, Sha256, Timestamp};
+use crate::model::{FileId, Result, Sha256, Timestamp, UploadOutcome};
 
 #[derive(Clone)]
 pub struct Receipt {
@@ -17,8 +14,9 @@ pub struct Receipt {
     pub request: Sha256,
     pub place: u32,
     pub name: String,
-    /// The file and its content, unless the item was refused.
-    pub created: Option<(FileId, Sha256)>,
+    /// The file, the content that was offered and what was done, unless the item was refused.
+    pub accepted: Option<(FileId, Sha256, UploadOutcome)>,
+    pub expires_at: Timestamp,
 }
 
 impl Sql<'_> {
@@ -33,7 +31,8 @@ impl Sql<'_> {
                 request: row.request,
                 place: row.place as u32,
                 name: row.name,
-                created: row.file_id.zip(row.sha256),
+                expires_at: row.expires_at,
+                accepted: (|| Some((row.file_id?, row.sha256?, row.outcome?)))(),
             }));
         }
         Ok(receipts)
@@ -42,38 +41,23 @@ impl Sql<'_> {
 
 impl Tx<'_> {
     /// Replaces any earlier receipt for the same item.
-    pub async fn save_receipts(&self, receipts: &[Receipt], expires_at: Timestamp) -> Result<()> {
-        for receipts in receipts.chunks(CHUNK) {
-            let rows = receipts.iter().map(|receipt| {
-                let (file_id, sha256) = receipt.created.unzip();
-                let (request, place) = (receipt.request, receipt.place as i32);
-                let (organization, name) = (self.organization.id, receipt.name.clone());
-                receipt::Model { request, place, organization, name, sha256, file_id, expires_at }
-                    .into_active_model()
-            });
-            let replace = OnConflict::columns([Column::Request, Column::Place])
-                .update_columns([Column::Name, Column::Sha256, Column::FileId, Column::ExpiresAt])
-                .to_owned();
-            let insert = receipt::Entity::insert_many(rows).on_conflict(replace);
-            insert.exec_without_returning(self.txn).await?;
-        }
-        Ok(())
+    pub async fn save_receipts(&self, receipts: &[Receipt]) -> Result<()> {
+        let row = |receipt: &Receipt| receipt::Model {
+            request: receipt.request,
+            place: receipt.place as i32,
+            organization: self.organization.id,
+            name: receipt.name.clone(),
+            file_id: receipt.accepted.map(|(file, ..)| file),
+            sha256: receipt.accepted.map(|(_, sha256, _)| sha256),
+            outcome: receipt.accepted.map(|(.., outcome)| outcome),
+            expires_at: receipt.expires_at,
+        };
+        self.upsert::<receipt::Entity>(receipts.iter().map(row).collect()).await
     }
 
     /// Deletes some of the expired receipts, and tells whether there were any.
     pub async fn expire_receipts(&self) -> Result<bool> {
-        let requests: Vec<Sha256> = receipt::Entity::find()
-            .select_only()
-            .column(Column::Request)
-            .filter(Column::Organization.eq(self.organization.id))
-            .filter(Column::ExpiresAt.lt(self.now))
-            .limit(CHUNK as u64)
-            .into_tuple()
-            .all(self.txn)
-            .await?;
-        let expired = receipt::Entity::delete_many()
-            .filter(Column::Request.is_in(requests))
-            .filter(Column::ExpiresAt.lt(self.now));
-        Ok(expired.exec(self.txn).await?.rows_affected > 0)
+        let columns = (Column::Request, Column::Organization, Column::ExpiresAt);
+        self.expire::<receipt::Entity>(columns, self.now).await
     }
 }

@@ -1,10 +1,10 @@
 //! What export and ZIP links stand for.
 
-use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QuerySelect};
+use sea_orm::{ColumnTrait, EntityTrait, QueryFilter};
 use serde::{Serialize, de::DeserializeOwned};
 
 use super::{
-    CHUNK, Sql, Tx,
+    Sql, Tx,
     entities::selection::{self, Column},
 };
 use crate::model::{Error, OrganizationId, Result, SelectionId, Timestamp};
@@ -35,16 +35,7 @@ impl Tx<'_> {
 
     /// Deletes some of the expired selections, and tells whether there were any.
     pub async fn expire_selections(&self) -> Result<bool> {
-        let ids: Vec<SelectionId> = selection::Entity::find()
-            .select_only()
-            .column(Column::Id)
-            .filter(Column::Organization.eq(self.organization.id))
-            .filter(Column::ExpiresAt.lt(self.now))
-            .limit(CHUNK as u64)
-            .into_tuple()
-            .all(self.txn)
-            .await?;
-        let expired = selection::Entity::delete_many().filter(Column::Id.is_in(ids));
-        Ok(expired.exec(self.txn).await?.rows_affected > 0)
+        let columns = (Column::Id, Column::Organization, Column::ExpiresAt);
+        self.expire::<selection::Entity>(columns, self.now).await
     }
 }

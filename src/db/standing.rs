@@ -1,4 +1,4 @@
-//! Looking up keys, which every request and every subscriber does again and again.
+//! Looking up credentials, which every request and every subscriber does again and again.
 //!
 //! Lookups that wait together share one query. It starts after they were all asked for, so the
 //! answer is never stale.
@@ -16,41 +16,41 @@ use tokio::sync::{mpsc, oneshot};
 
 use super::{
     CHUNK, connect,
-    entities::{api_key, organization},
+    entities::{credential, organization},
 };
-use crate::model::{Caller, Error, KeyId, Organization, Result, Sha256};
+use crate::model::{Credential, CredentialId, Error, Organization, Result, Sha256};
 
 /// Everyone waits for this one query, so a connection that has gone silent must not hold it.
 const PATIENCE: Duration = Duration::from_secs(15);
 
-/// How a key is named: by its secret's hash, or by its id in something already verified.
+/// How a credential is named: by its secret's hash, or by its id in something already verified.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Credential {
+pub enum Lookup {
     Hash(Sha256),
-    Id(KeyId),
+    Id(CredentialId),
 }
 
-/// A key's caller, and its organization as it is now.
+/// A credential, and its organization as it is now.
 pub struct Standing {
-    pub caller: Caller,
+    pub credential: Credential,
     pub organization: Organization,
 }
 
 type Reply = oneshot::Sender<Result<Option<Arc<Standing>>>>;
 
-pub(super) struct Lookups(mpsc::UnboundedSender<(Credential, Reply)>);
+pub(super) struct Lookups(mpsc::UnboundedSender<(Lookup, Reply)>);
 
 impl Lookups {
     pub fn start(readers: DatabaseConnection) -> Self {
-        let (sender, mut asked) = mpsc::unbounded_channel::<(Credential, Reply)>();
+        let (sender, mut asked) = mpsc::unbounded_channel::<(Lookup, Reply)>();
         tokio::spawn(async move {
             let mut waiting = Vec::new();
             while asked.recv_many(&mut waiting, CHUNK).await > 0 {
-                let wanted = waiting.iter().map(|(credential, _)| *credential).collect();
+                let wanted = waiting.iter().map(|(lookup, _)| *lookup).collect();
                 let found = tokio::time::timeout(PATIENCE, find(&readers, wanted)).await;
                 let found = found.unwrap_or_else(|_| Err(connect::away()));
-                for (credential, reply) in waiting.drain(..) {
-                    let own = found.as_ref().map(|found| found.get(&credential).cloned());
+                for (lookup, reply) in waiting.drain(..) {
+                    let own = found.as_ref().map(|found| found.get(&lookup).cloned());
                     let _ = reply.send(own.map_err(Clone::clone));
                 }
             }
@@ -58,41 +58,42 @@ impl Lookups {
         Self(sender)
     }
 
-    pub async fn get(&self, credential: Credential) -> Result<Option<Arc<Standing>>> {
+    pub async fn get(&self, lookup: Lookup) -> Result<Option<Arc<Standing>>> {
         let (reply, answer) = oneshot::channel();
         // A failure drops `reply`, which shows below.
-        let _ = self.0.send((credential, reply));
+        let _ = self.0.send((lookup, reply));
         answer.await.map_err(Error::internal)?
     }
 }
 
 async fn find(
     readers: &DatabaseConnection,
-    wanted: HashSet<Credential>,
-) -> Result<HashMap<Credential, Arc<Standing>>> {
+    wanted: HashSet<Lookup>,
+) -> Result<HashMap<Lookup, Arc<Standing>>> {
     let (mut hashes, mut ids) = (Vec::new(), Vec::new());
-    for credential in wanted {
-        match credential {
-            Credential::Hash(hash) => hashes.push(hash),
-            Credential::Id(id) => ids.push(id),
+    for lookup in wanted {
+        match lookup {
+            Lookup::Hash(hash) => hashes.push(hash),
+            Lookup::Id(id) => ids.push(id),
         }
     }
     // An empty list in an OR would make the database read the whole table.
-    let by_hash = (!hashes.is_empty()).then(|| api_key::Column::Hash.is_in(hashes));
-    let by_id = (!ids.is_empty()).then(|| api_key::Column::Id.is_in(ids));
+    let by_hash = (!hashes.is_empty()).then(|| credential::Column::Hash.is_in(hashes));
+    let by_id = (!ids.is_empty()).then(|| credential::Column::Id.is_in(ids));
     let any = Condition::any().add_option(by_hash).add_option(by_id);
-    let owner = api_key::Entity::belongs_to(organization::Entity)
-        .from(api_key::Column::Organization)
+    let owner = credential::Entity::belongs_to(organization::Entity)
+        .from(credential::Column::Organization)
         .to(organization::Column::Id);
-    let keys = api_key::Entity::find().join(JoinType::InnerJoin, owner.into()).filter(any);
+    let keys = credential::Entity::find().join(JoinType::InnerJoin, owner.into()).filter(any);
 
     let mut found = HashMap::new();
     for (key, organization) in keys.select_also(organization::Entity).all(readers).await? {
         let Some(organization) = organization else { continue };
-        let caller = Caller { key: key.id, organization: key.organization, role: key.role };
-        let standing = Arc::new(Standing { caller, organization: organization.into() });
-        found.insert(Credential::Hash(key.hash), standing.clone());
-        found.insert(Credential::Id(key.id), standing);
+        let (id, hash) = (key.id, key.hash);
+        let (credential, organization) = (key.into(), organization.into());
+        let standing = Arc::new(Standing { credential, organization });
+        found.extend(hash.map(|hash| (Lookup::Hash(hash), standing.clone())));
+        found.insert(Lookup::Id(id), standing);
     }
     Ok(found)
 }

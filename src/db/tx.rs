@@ -1,17 +1,32 @@
-use sea_orm::{ActiveModelTrait, DatabaseTransaction, EntityTrait, IntoActiveModel, QuerySelect};
+use std::{collections::BTreeSet, mem};
 
-use super::{CHUNK, Sql, entities::organization};
-use crate::model::{Error, Event, JobId, Organization, OrganizationId, Result, Timestamp};
+use sea_orm::{
+    ActiveModelTrait, ColumnTrait, DatabaseTransaction, EntityTrait, IntoActiveModel, Iterable,
+    PrimaryKeyToColumn, QueryFilter, QuerySelect, sea_query::OnConflict,
+};
+
+use super::{
+    CHUNK, Sql,
+    entities::{event, organization},
+    folders::Trees,
+};
+use crate::model::{
+    ActorId, Error, FolderId, JobId, Organization, OrganizationId, Result, Timestamp, Tree,
+};
 
 /// One organization's part of a transaction. It holds the lock on that organization's row, which
-/// guards its event numbers, its totals, and attaching to a blob against collecting it.
+/// guards its event numbers, its totals, its folders, and attaching to a blob against collecting it.
 pub struct Tx<'a> {
     pub(super) txn: &'a DatabaseTransaction,
     /// Changes to it are written at the end.
     pub organization: Organization,
     pub now: Timestamp,
+    /// Whom the log names for what is done next.
+    pub actor: Option<ActorId>,
     as_locked: Organization,
-    events: Vec<Event>,
+    pub(super) tree: Tree,
+    pub(super) changed_folders: BTreeSet<FolderId>,
+    pub(super) events: Vec<event::Model>,
     pub(super) effects: Effects,
 }
 
@@ -20,19 +35,27 @@ pub struct Tx<'a> {
 pub(super) struct Effects {
     pub new_jobs: Vec<JobId>,
     pub log_moved: bool,
+    pub new_tree: Option<(Organization, Tree)>,
     pub unless_rolled_back: Vec<Box<dyn FnOnce() + Send + Sync>>,
 }
 
 impl<'a> Tx<'a> {
-    pub(super) async fn lock(txn: &'a DatabaseTransaction, id: OrganizationId) -> Result<Self> {
+    pub(super) async fn lock(
+        txn: &'a DatabaseTransaction,
+        id: OrganizationId,
+        trees: &Trees,
+    ) -> Result<Self> {
         let row = organization::Entity::find_by_id(id).lock_exclusive().one(txn).await?;
         let organization: Organization =
             row.ok_or_else(|| Error::internal(anyhow::anyhow!("no organization {id}")))?.into();
         Ok(Self {
             txn,
+            tree: trees.of(&Sql(txn.into()), &organization).await?,
             as_locked: organization.clone(),
             organization,
             now: Timestamp::now(),
+            actor: None,
+            changed_folders: BTreeSet::new(),
             events: Vec::new(),
             effects: Effects::default(),
         })
@@ -42,11 +65,9 @@ impl<'a> Tx<'a> {
         Sql(self.txn.into())
     }
 
-    /// Appends to the organization's log and returns the event's number.
-    pub fn log(&mut self, event: Event) -> i64 {
-        self.events.push(event);
-        self.organization.head += 1;
-        self.organization.head
+    /// With this transaction's own changes.
+    pub fn tree(&self) -> &Tree {
+        &self.tree
     }
 
     /// Runs `action` if the transaction commits, and also if nobody can tell whether it did.
@@ -54,7 +75,29 @@ impl<'a> Tx<'a> {
         self.effects.unless_rolled_back.push(Box::new(action));
     }
 
-    pub(super) async fn insert<E: EntityTrait>(&self, mut rows: Vec<E::Model>) -> Result<()>
+    pub(super) async fn insert<E: EntityTrait>(&self, rows: Vec<E::Model>) -> Result<()>
+    where
+        E::Model: IntoActiveModel<E::ActiveModel>,
+    {
+        self.insert_with::<E>(rows, None).await
+    }
+
+    /// Replaces rows that have the same primary key. MySQL would do so for any unique key.
+    pub(super) async fn upsert<E: EntityTrait>(&self, rows: Vec<E::Model>) -> Result<()>
+    where
+        E::Model: IntoActiveModel<E::ActiveModel>,
+    {
+        let key = E::PrimaryKey::iter().map(PrimaryKeyToColumn::into_column);
+        let others = E::Column::iter().filter(|it| E::PrimaryKey::from_column(*it).is_none());
+        let replace = OnConflict::columns(key).update_columns(others).to_owned();
+        self.insert_with::<E>(rows, Some(replace)).await
+    }
+
+    async fn insert_with<E: EntityTrait>(
+        &self,
+        mut rows: Vec<E::Model>,
+        on_conflict: Option<OnConflict>,
+    ) -> Result<()>
     where
         E::Model: IntoActiveModel<E::ActiveModel>,
     {
@@ -62,15 +105,37 @@ impl<'a> Tx<'a> {
             // Powers of two keep the number of different statements, each prepared once, small.
             let count = 1 << rows.len().min(CHUNK).ilog2();
             let chunk = rows.drain(..count).map(IntoActiveModel::into_active_model);
-            E::insert_many(chunk).exec_without_returning(self.txn).await?;
+            let mut insert = E::insert_many(chunk);
+            if let Some(on_conflict) = &on_conflict {
+                insert = insert.on_conflict(on_conflict.clone());
+            }
+            insert.exec_without_returning(self.txn).await?;
         }
         Ok(())
     }
 
+    /// Deletes some of the rows that expired before `time`, and tells whether there were any.
+    pub(super) async fn expire<E: EntityTrait>(
+        &self,
+        (key, organization, expires_at): (E::Column, E::Column, E::Column),
+        time: Timestamp,
+    ) -> Result<bool> {
+        let due =
+            E::find().filter(organization.eq(self.organization.id)).filter(expires_at.lt(time));
+        let keys = due.select_only().column(key).limit(CHUNK as u64).into_tuple::<Vec<u8>>();
+        let these = E::delete_many().filter(key.is_in(keys.all(self.txn).await?));
+        Ok(these.filter(expires_at.lt(time)).exec(self.txn).await?.rows_affected > 0)
+    }
+
     pub(super) async fn finish(mut self) -> Result<Effects> {
-        self.insert_events(self.as_locked.head + 1, &self.events).await?;
+        self.write_folders().await?;
+        let events = mem::take(&mut self.events);
+        self.effects.log_moved = !events.is_empty();
+        self.insert::<event::Entity>(events).await?;
+        if self.organization.tree_seq != self.as_locked.tree_seq {
+            self.effects.new_tree = Some((self.organization.clone(), self.tree));
+        }
         if self.organization != self.as_locked {
-            self.effects.log_moved = !self.events.is_empty();
             let row = organization::Model::from(self.organization).into_active_model().reset_all();
             organization::Entity::update(row).exec_without_returning(self.txn).await?;
         }

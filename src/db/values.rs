@@ -77,8 +77,11 @@ macro_rules! numbered {
 
 ids!(
     OrganizationId,
-    KeyId,
+    ActorId,
+    CredentialId,
+    FolderId,
     FileId,
+    VersionId,
     BlobId,
     SpoolId,
     JobId,
@@ -92,6 +95,17 @@ stored_as!(Sha256, Vec<u8>, |hash| hash.0.into(), |bytes| bytes.try_into().ok().
 stored_as!(Timestamp, i64, |time| time.0, |millis| Some(Timestamp(millis)));
 numbered!(Role { Admin = 1, Editor = 2, Viewer = 3 });
 numbered!(Status { Queued = 1, Storing = 2, Stored = 3, Failed = 4 });
-numbered!(EventKind {
-    Created = 1, Renamed = 2, StatusChanged = 3, Trashed = 4, Restored = 5, Purged = 6
+numbered!(ActorKind { Person = 1, ApiKey = 2, AppUser = 3 });
+numbered!(CredentialKind {
+    ApiKey = 1, Token = 2, Session = 3, Invitation = 4, FileShare = 5, FolderShare = 6
+});
+numbered!(UploadOutcome { Created = 1, Skipped = 2, Replaced = 3, Unchanged = 4 });
+numbered!(SubjectKind {
+    File = 1, Folder = 2, Person = 3, ApiKey = 4, Token = 5, ShareLink = 6, Organization = 7
+});
+numbered!(Action {
+    Created = 1, Renamed = 2, Moved = 3, Replaced = 4, Trashed = 5, Restored = 6, Purged = 7,
+    Retried = 8, VersionRestored = 9, VersionPurged = 10, Joined = 11, SignedIn = 12,
+    SignedOut = 13, PasswordChanged = 14, ResetIssued = 15, RoleChanged = 16, Revoked = 17,
+    Exported = 18, Archived = 19, QuotaChanged = 20, Disabled = 21, Enabled = 22
 });

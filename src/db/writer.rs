@@ -11,7 +11,7 @@ use tokio::{
     time::{Instant, sleep, timeout_at},
 };
 
-use super::{Tx, connect, tx::Effects};
+use super::{Tx, connect, folders::Trees, tx::Effects};
 use crate::{
     broker::Broker,
     model::{Error, OrganizationId, Result},
@@ -127,8 +127,15 @@ type Batch = BTreeMap<OrganizationId, Vec<Box<dyn Group>>>;
 
 pub struct Writer(mpsc::UnboundedSender<(OrganizationId, Box<dyn Group>)>);
 
+/// What a commit goes to.
+pub(super) struct Outlets {
+    pub writes: DatabaseConnection,
+    pub broker: Arc<Broker>,
+    pub trees: Arc<Trees>,
+}
+
 impl Writer {
-    pub fn start(writes: DatabaseConnection, broker: Arc<Broker>) -> Self {
+    pub(super) fn start(outlets: Outlets) -> Self {
         let (sender, mut waiting) = mpsc::unbounded_channel::<(_, Box<dyn Group>)>();
         tokio::spawn(async move {
             while let Some(first) = waiting.recv().await {
@@ -141,7 +148,7 @@ impl Writer {
                     }
                     next = (rows < ROWS_PER_COMMIT).then(|| waiting.try_recv().ok()).flatten();
                 }
-                settle(&writes, &broker, batch).await;
+                settle(&outlets, batch).await;
             }
         });
         Self(sender)
@@ -166,15 +173,15 @@ enum Failure {
 }
 
 /// Commits the batch. If it is rolled back, each change succeeds or fails alone.
-async fn settle(writes: &DatabaseConnection, broker: &Broker, mut batch: Batch) {
-    let result = match commit(writes, broker, &mut batch).await {
+async fn settle(outlets: &Outlets, mut batch: Batch) {
+    let result = match commit(outlets, &mut batch).await {
         Ok(()) => Ok(()),
         Err(Failure::Final(error)) => Err(error),
         Err(Failure::RolledBack(_)) => {
             for (organization, groups) in mem::take(&mut batch) {
                 for single in groups.into_iter().flat_map(Group::split) {
                     let mut alone = Batch::from([(organization, vec![single])]);
-                    let result = commit(writes, broker, &mut alone).await;
+                    let result = commit(outlets, &mut alone).await;
                     answer(
                         alone,
                         &result.map_err(|(Failure::Final(e) | Failure::RolledBack(e))| e),
@@ -192,13 +199,9 @@ fn answer(batch: Batch, result: &Result<()>) {
 }
 
 /// Runs the transaction again, a few times, if it loses a deadlock.
-async fn commit(
-    writes: &DatabaseConnection,
-    broker: &Broker,
-    batch: &mut Batch,
-) -> Result<(), Failure> {
+async fn commit(outlets: &Outlets, batch: &mut Batch) -> Result<(), Failure> {
     for pause in [1, 10, 100, 1000] {
-        match commit_once(writes, broker, batch).await {
+        match commit_once(outlets, batch).await {
             Err(Failure::RolledBack(Error::Internal(cause))) if cause.is::<connect::Deadlock>() => {
                 tracing::info!("retrying after a deadlock");
                 sleep(Duration::from_millis(pause)).await;
@@ -206,17 +209,16 @@ async fn commit(
             result => return result,
         }
     }
-    commit_once(writes, broker, batch).await
+    commit_once(outlets, batch).await
 }
 
 async fn commit_once(
-    writes: &DatabaseConnection,
-    broker: &Broker,
+    Outlets { writes, broker, trees }: &Outlets,
     batch: &mut Batch,
 ) -> Result<(), Failure> {
     let deadline = Instant::now() + DEADLINE;
     let txn = by(deadline, connect::begin(writes)).await.map_err(Failure::Final)?;
-    let applied = AssertUnwindSafe(by(deadline, apply(&txn, batch))).catch_unwind().await;
+    let applied = AssertUnwindSafe(by(deadline, apply(&txn, trees, batch))).catch_unwind().await;
     let panicked = |_| Err(Error::internal(anyhow::anyhow!("a change panicked")));
     let effects = match applied.unwrap_or_else(panicked) {
         Ok(effects) => effects,
@@ -236,6 +238,9 @@ async fn commit_once(
     }
     for (organization, effects) in effects {
         effects.unless_rolled_back.into_iter().for_each(|action| action());
+        if let (Ok(()), Some((organization, tree))) = (&result, effects.new_tree) {
+            trees.remember(&organization, tree);
+        }
         if effects.log_moved {
             broker.announce_events(organization);
         }
@@ -255,11 +260,12 @@ async fn by<T, E: Into<Error>>(
 
 async fn apply(
     txn: &DatabaseTransaction,
+    trees: &Trees,
     batch: &mut Batch,
 ) -> Result<Vec<(OrganizationId, Effects)>> {
     let mut effects = Vec::new();
     for (&organization, groups) in batch {
-        let mut tx = Tx::lock(txn, organization).await?;
+        let mut tx = Tx::lock(txn, organization, trees).await?;
         for group in groups {
             group.apply(&mut tx).await?;
         }
@@ -275,7 +281,7 @@ mod tests {
     use super::*;
     use crate::{
         db::Db,
-        model::{Event, EventKind, FileId},
+        model::{Action, FileId},
     };
 
     /// Logs an event, and then ends as it is told.
@@ -285,7 +291,7 @@ mod tests {
         type Outcome = i64;
 
         async fn apply(&self, tx: &mut Tx<'_>) -> Result<i64> {
-            let seq = tx.log(Event::File(EventKind::Created, FileId::generate()));
+            let seq = tx.log(Action::Created, FileId::generate(), "a", None);
             self.0().map(|()| seq)
         }
     }
@@ -296,16 +302,15 @@ mod tests {
         let db =
             Db::open(&Default::default(), &dir.path().join("db"), Arc::default()).await.unwrap();
         let id = OrganizationId::generate();
-        let key = crate::db::NewKey::admin(crate::model::Sha256::of(&[]));
-        db.create_organization(id, "a", "a", key).await.unwrap();
+        db.create_organization(id, "a", "a", Probe(|| Ok(()))).await.unwrap();
 
         let endings: [fn() -> Result<()>; 5] =
             [|| Ok(()), || Err(Error::DiskFull), || Ok(()), || panic!("on purpose"), || Ok(())];
         let results = join_all(endings.map(|ending| db.write(id, Probe(ending)))).await;
 
         let numbers: Vec<_> = results.into_iter().map(Result::ok).collect();
-        assert_eq!(numbers, [Some(1), None, Some(2), None, Some(3)]);
-        let logged = db.read().events(id, 0..=10, 10).await.unwrap();
-        assert_eq!(logged.iter().map(|(seq, _)| *seq).collect::<Vec<_>>(), [1, 2, 3]);
+        assert_eq!(numbers, [Some(2), None, Some(3), None, Some(4)]);
+        let logged = db.read().events(id, 1..=10, 10).await.unwrap();
+        assert_eq!(logged.iter().map(|(seq, _)| *seq).collect::<Vec<_>>(), [1, 2, 3, 4]);
     }
 }

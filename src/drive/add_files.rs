@@ -1,28 +1,25 @@
-//! The transaction that turns uploads into files: file, blob, job, event and receipt together.
+//! The transaction that turns uploads into files: folder, file, blob, job, event and receipt.
 
 use std::{
-    collections::{HashMap, HashSet},
+    collections::{BTreeMap, HashMap, HashSet},
     sync::Arc,
-    time::Duration,
 };
 
+use super::{
+    Drive,
+    blob_plan::{BlobPlan, Content},
+    folders::{check_path, ensure_path},
+    versions,
+};
 use crate::{
     db::{Mergeable, Receipt, Tx},
     model::{
-        Blob, BlobId, ErrorCode, Event, EventKind, File, FileId, FileName, Readable, Result,
-        Sha256, Spooled, Status, Task, Verdict, object_key,
+        Action, ActorId, Caller, ErrorCode, File, FileId, FileName, FolderId, IfExists, Placing,
+        Result, Sha256, Timestamp, UploadOutcome, Uploaded, Verdict, Version, created_at,
+        parse_path,
     },
-    storage::{Received, ReceivedBytes, Spool},
+    storage::Spool,
 };
-
-const RECEIPT_LIFE: Duration = Duration::from_hours(24);
-
-pub struct AddFiles {
-    /// Set when the request has an `Idempotency-Key`.
-    pub request: Option<Sha256>,
-    pub items: Arc<[Requested]>,
-    pub spool: Arc<Spool>,
-}
 
 pub struct Requested {
     pub place: usize,
@@ -34,24 +31,46 @@ pub struct Requested {
 pub struct NewFile {
     pub name: FileName,
     pub content: Content,
+    pub base: FolderId,
+    pub path: Vec<FileName>,
+    pub modified_at: Option<Timestamp>,
+    pub if_exists: IfExists,
 }
 
-pub enum Content {
-    Received(Arc<Received>),
-    Claimed { sha256: Sha256, size: u64 },
-}
-
-impl Content {
-    fn sha256(&self) -> Sha256 {
-        match self {
-            Self::Received(received) => received.digest.sha256,
-            Self::Claimed { sha256, .. } => *sha256,
-        }
+impl NewFile {
+    pub fn new(name: FileName, content: Content, placing: &Placing) -> Verdict<Self> {
+        let Placing { folder: base, modified_at, if_exists, .. } = *placing;
+        let path = parse_path(placing.folder_path.as_deref().unwrap_or_default())?;
+        Ok(Self { name, content, base, path, modified_at, if_exists })
     }
 }
 
+impl Drive {
+    /// With an `Idempotency-Key`, `request` is what its receipts go by and when they expire.
+    pub(super) async fn add_files(
+        &self,
+        caller: &Caller,
+        request: Option<(Sha256, Timestamp)>,
+        items: Arc<[Requested]>,
+    ) -> Result<Vec<Verdict<Uploaded>>> {
+        let most_versions = self.settings().versions.per_file.get();
+        let (actor, spool) = (caller.actor, self.spool.clone());
+        self.db
+            .write(caller.organization, AddFiles { actor, request, items, spool, most_versions })
+            .await
+    }
+}
+
+struct AddFiles {
+    actor: ActorId,
+    request: Option<(Sha256, Timestamp)>,
+    items: Arc<[Requested]>,
+    spool: Arc<Spool>,
+    most_versions: usize,
+}
+
 impl Mergeable for AddFiles {
-    type Outcome = Vec<Verdict<File>>;
+    type Outcome = Vec<Verdict<Uploaded>>;
 
     fn rows(&self) -> usize {
         self.items.len()
@@ -61,9 +80,11 @@ impl Mergeable for AddFiles {
         let mut plan = Plan::load(changes, tx).await?;
         let mut outcomes = Vec::with_capacity(changes.len());
         for change in changes {
-            outcomes.push(change.items.iter().map(|it| plan.add(change.request, it, tx)).collect());
+            tx.actor = Some(change.actor);
+            outcomes.push(change.items.iter().map(|item| plan.add(change, item, tx)).collect());
         }
-        plan.write(tx).await?;
+        tx.actor = None;
+        plan.write(changes[0].most_versions, tx).await?;
         Ok(outcomes)
     }
 }
@@ -71,147 +92,137 @@ impl Mergeable for AddFiles {
 /// The rows that the items need, read at the start and written at the end in a few statements.
 #[derive(Default)]
 struct Plan {
-    /// Contents with a good copy, to which files can be added as they are.
-    held: HashMap<Sha256, Blob>,
-    /// Contents with a row but no copy that can be trusted.
-    doubtful: HashMap<Sha256, Blob>,
+    blobs: BlobPlan,
     receipts: HashMap<(Sha256, u32), Receipt>,
-    /// The files that receipts name.
-    receipted: HashMap<FileId, File>,
+    /// Every file that it has read or made, as it is to be.
+    files: BTreeMap<FileId, File>,
+    /// The file that an upload of each name would meet. `None` when no item asks.
+    named: Option<HashMap<(FolderId, FileName), FileId>>,
 
-    replaced_blobs: Vec<Blob>,
-    new_blobs: Vec<Readable>,
-    new_files: Vec<File>,
+    created: HashSet<FileId>,
+    versions: Vec<Version>,
     new_receipts: Vec<Receipt>,
 }
 
 impl Plan {
     async fn load(changes: &[AddFiles], tx: &Tx<'_>) -> Result<Self> {
-        let (sql, organization, mut plan) = (tx.read(), tx.organization.id, Self::default());
+        let (sql, tree, mut plan) = (tx.read(), tx.tree(), Self::default());
 
-        let requests: Vec<_> = changes.iter().filter_map(|change| change.request).collect();
+        let requests: Vec<_> =
+            changes.iter().filter_map(|change| Some(change.request?.0)).collect();
         let receipts = sql.receipts(&requests).await?;
-        let files: Vec<_> = receipts.iter().filter_map(|it| Some(it.created?.0)).collect();
-        plan.receipted = sql.files(organization, &files).await?;
+        let files: Vec<_> = receipts.iter().filter_map(|it| Some(it.accepted?.0)).collect();
+        plan.files.extend(sql.files(tree, &files).await?);
         plan.receipts = receipts.into_iter().map(|it| ((it.request, it.place), it)).collect();
 
-        let mut hashes = HashSet::new();
-        for item in changes.iter().flat_map(|change| &*change.items) {
-            hashes.extend(item.file.as_ref().map(|file| file.content.sha256()));
+        let (mut hashes, mut names) = (HashSet::new(), None::<Vec<_>>);
+        for new in changes.iter().flat_map(|change| &*change.items).flat_map(|item| &item.file) {
+            hashes.insert(new.content.sha256());
+            if new.if_exists != IfExists::KeepBoth {
+                let folder = check_path(tree, new.base, &new.path).ok().flatten();
+                names.get_or_insert_default().extend(folder.map(|it| (it, new.name.clone())));
+            }
         }
-        for blob in sql.blobs_by_content(organization, &Vec::from_iter(hashes)).await? {
-            let good = has_good_copy(&blob, &changes[0].spool).await;
-            if good { &mut plan.held } else { &mut plan.doubtful }.insert(blob.sha256, blob);
+        if let Some(names) = names {
+            let found = sql.files_named(tree, names).await?;
+            plan.named = Some(found.iter().map(|(name, file)| (name.clone(), file.id)).collect());
+            plan.files.extend(found.into_values().map(|file| (file.id, file)));
         }
+        plan.blobs = BlobPlan::load(&Vec::from_iter(hashes), &changes[0].spool, tx).await?;
         Ok(plan)
     }
 
-    fn add(&mut self, request: Option<Sha256>, item: &Requested, tx: &mut Tx<'_>) -> Verdict<File> {
-        let Some(request) = request else { return self.create(item, tx) };
+    fn add(&mut self, change: &AddFiles, item: &Requested, tx: &mut Tx<'_>) -> Verdict<Uploaded> {
+        let new = item.file.as_ref().map_err(Clone::clone);
+        let Some((request, expires_at)) = change.request else {
+            return self.put(new?, change.actor, tx);
+        };
         let place = item.place as u32;
-        if let Some(Receipt { name, created: Some((file, sha256)), .. }) =
+        if let Some(Receipt { name, accepted: Some((file, sha256, outcome)), .. }) =
             self.receipts.get(&(request, place))
         {
-            let asked = item.file.as_ref().map_err(Clone::clone)?;
-            if asked.name.as_str() != name || asked.content.sha256() != *sha256 {
+            let new = new?;
+            if new.name.as_str() != name || new.content.sha256() != *sha256 {
                 let why = "This Idempotency-Key was already used for another name or content.";
                 return Err(ErrorCode::Conflict.because(why));
             }
             let why = "The file that this Idempotency-Key created has since been purged.";
-            return self
-                .receipted
-                .get(file)
-                .cloned()
-                .ok_or_else(|| ErrorCode::NotFound.because(why));
+            let file = self.files.get(file).ok_or_else(|| ErrorCode::NotFound.because(why))?;
+            return Ok(Uploaded { file: file.clone(), outcome: *outcome });
         }
 
-        let result = self.create(item, tx);
-        let created = result.as_ref().ok().map(|file| (file.id, file.blob.sha256));
-        let receipt = Receipt { request, place, name: item.label.clone(), created };
+        let result = new.clone().and_then(|new| self.put(new, change.actor, tx));
+        let accepted = result.as_ref().ok().zip(new.ok());
+        let accepted = accepted.map(|(it, new)| (it.file.id, new.content.sha256(), it.outcome));
+        let receipt = Receipt { request, place, name: item.label.clone(), accepted, expires_at };
         // The same request may be in this transaction twice.
-        self.receipted.extend(result.iter().map(|file| (file.id, file.clone())));
         self.receipts.insert((request, place), receipt.clone());
         self.new_receipts.push(receipt);
         result
     }
 
-    fn create(&mut self, item: &Requested, tx: &mut Tx<'_>) -> Verdict<File> {
-        let NewFile { name, content } = item.file.as_ref().map_err(Clone::clone)?;
-        let blob = match (content, self.held.get(&content.sha256())) {
-            (Content::Received(_), Some(blob)) => blob.clone(),
-            (Content::Received(received), None) => self.adopt(received, name, tx),
-            (Content::Claimed { size, .. }, Some(blob)) if blob.size == *size => blob.clone(),
-            (Content::Claimed { .. }, _) => {
-                let why = "The organization does not hold this content. Upload its bytes.";
-                return Err(ErrorCode::ContentUnknown.because(why));
-            }
+    fn put(&mut self, new: &NewFile, uploader: ActorId, tx: &mut Tx<'_>) -> Verdict<Uploaded> {
+        let folder = check_path(tx.tree(), new.base, &new.path)?;
+        let named = self.named.as_ref().filter(|_| new.if_exists != IfExists::KeepBoth);
+        let namesake = named.and_then(|named| named.get(&(folder?, new.name.clone())));
+        let Some(file) = namesake.and_then(|id| self.files.get_mut(id)) else {
+            let file = self.create(new, uploader, tx)?;
+            return Ok(Uploaded { file, outcome: UploadOutcome::Created });
         };
+        let is_same = file.blob.sha256 == new.content.sha256();
+        let outcome = match new.if_exists {
+            IfExists::Replace if !is_same => {
+                let blob = self.blobs.blob_for(&new.content, &new.name, tx)?;
+                let content = (blob, uploader, new.modified_at.unwrap_or(tx.now));
+                self.versions.push(versions::replace(file, content, Action::Replaced, tx));
+                UploadOutcome::Replaced
+            }
+            IfExists::Replace => UploadOutcome::Unchanged,
+            _ => UploadOutcome::Skipped,
+        };
+        if is_same {
+            // The same bytes again still repair a file that has lost its own.
+            file.blob = self.blobs.blob_for(&new.content, &new.name, tx)?;
+        }
+        Ok(Uploaded { file: file.clone(), outcome })
+    }
+
+    fn create(&mut self, new: &NewFile, uploader: ActorId, tx: &mut Tx<'_>) -> Verdict<File> {
+        // The blob first, so that a refusal leaves no folder behind.
+        let blob = self.blobs.blob_for(&new.content, &new.name, tx)?;
+        let folder = ensure_path(new.base, &new.path, tx)?;
         let id = FileId::generate();
         let file = File {
             id,
             organization: tx.organization.id,
-            name: name.clone(),
+            folder,
+            name: new.name.clone(),
             edits: 1,
-            created_seq: tx.log(Event::File(EventKind::Created, id)),
-            updated_at: id.created_at(),
+            blob_seq: tx.log(Action::Created, id, new.name.as_str(), None),
+            uploader,
+            modified_at: new.modified_at.unwrap_or(created_at(id.0)),
+            updated_at: created_at(id.0),
             trashed_at: None,
+            trashed_directly: false,
             blob,
         };
-        self.new_files.push(file.clone());
+        if let Some(named) = &mut self.named {
+            named.insert((folder, file.name.clone()), id);
+        }
+        self.created.insert(id);
+        self.files.insert(id, file.clone());
         Ok(file)
     }
 
-    /// Makes the bytes the spool copy of a new blob, or of a doubtful one, which repairs it.
-    fn adopt(&mut self, received: &Arc<Received>, name: &FileName, tx: &mut Tx<'_>) -> Blob {
-        let Received { digest, bytes } = &**received;
-        let (id, object_key, revision) = match self.doubtful.remove(&digest.sha256) {
-            Some(old) => {
-                let (id, key, revision) = (old.id, old.object_key.clone(), old.revision + 1);
-                tx.log(Event::Status { blob: id, status: Status::Queued, revision });
-                self.replaced_blobs.push(old);
-                (id, key, revision)
-            }
-            None => {
-                let id = BlobId::generate();
-                (id, object_key(&tx.organization.path, name, id), 0)
-            }
-        };
-        let (spooled, bytes) = match bytes {
-            ReceivedBytes::Small(bytes) => (Spooled::InDatabase, Some(bytes.clone())),
-            ReceivedBytes::File(file) => (Spooled::InFile(file.id), None),
-        };
-        let kept = received.clone();
-        tx.unless_rolled_back(move || kept.keep());
-
-        let blob = Blob { revision, ..Blob::queued(id, object_key, digest, Some(spooled)) };
-        let block_sums = digest.block_sums.clone();
-        self.new_blobs.push(Readable { blob: blob.clone(), block_sums, bytes });
-        self.held.insert(blob.sha256, blob.clone());
-        blob
-    }
-
-    async fn write(self, tx: &mut Tx<'_>) -> Result<()> {
-        let replaced = &self.replaced_blobs;
-        tx.delete_jobs(&Vec::from_iter(replaced.iter().map(|blob| blob.id.into()))).await?;
-        tx.delete_blobs(replaced).await?;
-
-        let old_copies = replaced.iter().filter_map(Blob::spool_file);
-        let removals = old_copies.map(|id| Task::Remove { object_key: None, spool_file: Some(id) });
-        let tasks =
-            self.new_blobs.iter().map(|new| Task::store(&new.blob)).chain(removals).collect();
-        tx.enqueue(tasks, tx.now).await?;
-        tx.insert_blobs(self.new_blobs).await?;
-        tx.insert_files(self.new_files).await?;
-        tx.save_receipts(&self.new_receipts, tx.now + RECEIPT_LIFE).await
-    }
-}
-
-/// Only with a good copy may duplicate bytes be dropped, or an instant upload be granted.
-async fn has_good_copy(blob: &Blob, spool: &Spool) -> bool {
-    match blob.spooled {
-        _ if blob.failure.is_some() => false,
-        None => blob.status == Status::Stored,
-        Some(Spooled::InDatabase) => true,
-        Some(Spooled::InFile(id)) => spool.holds(id, blob.size).await,
+    async fn write(self, most_versions: usize, tx: &mut Tx<'_>) -> Result<()> {
+        let replaced: HashSet<_> = self.versions.iter().map(|version| version.file).collect();
+        let (new, old): (Vec<_>, Vec<_>) =
+            self.files.values().partition(|file| self.created.contains(&file.id));
+        let changed: Vec<_> = old.into_iter().filter(|file| replaced.contains(&file.id)).collect();
+        self.blobs.write(tx).await?;
+        tx.insert_files(new).await?;
+        tx.overwrite_files(changed).await?;
+        versions::keep(&self.versions, most_versions, tx).await?;
+        tx.save_receipts(&self.new_receipts).await
     }
 }

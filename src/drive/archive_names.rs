@@ -5,7 +5,7 @@ use std::{
     hash::{BuildHasher, RandomState},
 };
 
-use crate::model::{split_extension, text::fold};
+use crate::model::{FolderId, split_extension, text::fold};
 
 /// Linux's limit; the others count characters, which is more lenient.
 const MAX_BYTES: usize = 255;
@@ -19,7 +19,7 @@ pub struct ArchiveNames {
 }
 
 impl ArchiveNames {
-    pub fn assign(&mut self, name: &str) -> String {
+    pub fn assign(&mut self, folder: FolderId, name: &str) -> String {
         let legal = legal_everywhere(name);
         let (stem, extension) = match split_extension(&legal) {
             (_, extension) if extension.len() > MAX_EXTENSION_BYTES => (&*legal, ""),
@@ -31,20 +31,20 @@ impl ArchiveNames {
             legal_everywhere(&format!("{stem}{suffix}{extension}"))
         };
         let mut name = with("");
-        let first = self.identity(&name);
+        let first = self.identity(folder, &name);
         let mut number = self.taken.get(&first).copied().unwrap_or(1);
-        while self.taken.contains_key(&self.identity(&name)) {
+        while self.taken.contains_key(&self.identity(folder, &name)) {
             number += 1;
             name = with(&format!(" ({number})"));
         }
-        self.taken.insert(self.identity(&name), 1);
+        self.taken.insert(self.identity(folder, &name), 1);
         self.taken.insert(first, number);
         name
     }
 
     /// The same for names that some file system takes for one.
-    fn identity(&self, name: &str) -> u64 {
-        self.hasher.hash_one(fold(name).to_uppercase())
+    fn identity(&self, folder: FolderId, name: &str) -> u64 {
+        self.hasher.hash_one((folder, fold(name).to_uppercase()))
     }
 }
 
@@ -87,7 +87,7 @@ mod tests {
             ("...", "_"),
             ("notes.", "notes"),
         ] {
-            assert_eq!(names.assign(given), expected);
+            assert_eq!(names.assign(FolderId::ROOT, given), expected);
         }
     }
 
@@ -100,7 +100,7 @@ mod tests {
         for _ in 0..5000 {
             let given: String =
                 (0..rng.random_range(1..6)).map(|_| *pieces.choose(&mut rng).unwrap()).collect();
-            let name = names.assign(&given);
+            let name = names.assign(FolderId::ROOT, &given);
             assert!((1..=255).contains(&name.len()) && !name.contains(':'), "{name}");
             assert!(!name.ends_with(['.', ' ']) && !name.starts_with("nul."), "{name}");
             assert!(seen.insert(name.to_lowercase()), "{name}");

@@ -1,41 +1,39 @@
 //! Many files in one download: an Excel list or a ZIP. The link names a stored selection, and the
 //! bytes are made from the files as they are when it is followed.
 
-use std::{collections::HashSet, sync::Arc};
+use std::{collections::HashMap, sync::Arc};
 
 use chrono::Utc;
 use chrono_tz::Tz;
-use futures::{StreamExt, TryStreamExt, stream::BoxStream};
+use futures::{StreamExt, TryStreamExt};
 use serde::{Deserialize, Serialize};
 
 use super::{
-    ByteStream, Drive, Link, Wanted,
-    export::{self, Locale},
-    files::Ids,
+    ByteStream, Chosen, Drive, Link, Wanted,
+    export::{self, Locale, Row, Rows},
+    files::check_not_trashed,
     links::Target,
 };
 use crate::{
     db::{Change, Tx},
     model::{
-        Caller, Error, ErrorCode, File, Filter, Order, Result, Scan, Selection, SelectionId,
-        Status, Timestamp, UserError, Verdict,
+        Action, Caller, Error, ErrorCode, File, Filter, Folder, FolderId, Order, Place, Result,
+        Scan, Selection, SelectionId, Status, Timestamp, Verdict,
     },
 };
 
-const FILES_AT_ONCE: usize = 1000;
-
-pub(super) type Pages = BoxStream<'static, Result<Vec<File>>>;
-
-/// A selection as a client gave it.
-pub struct Chosen {
-    pub ids: Option<Ids>,
-    pub filter: Option<Filter>,
-}
-
 #[derive(Serialize, Deserialize)]
 enum Bundle {
-    Export { selection: Selection, zone: Tz, locale: Locale },
-    Archive { selection: Selection },
+    Export {
+        selection: Selection,
+        zone: Tz,
+        locale: Locale,
+    },
+    /// Its paths start below `top`.
+    Archive {
+        selection: Selection,
+        top: FolderId,
+    },
 }
 
 pub struct Download {
@@ -54,49 +52,21 @@ impl Drive {
     ) -> Result<Link> {
         let zone = zone.map_or(Ok(Tz::UTC), parse_zone)?;
         let locale = locale.map_or(Ok(Locale::English), str::parse)?;
-        let selection = self.select(caller, chosen, |_| Ok(())).await?;
+        let (selection, _) = self.select(&self.tree(caller).await?, chosen, |_| Ok(())).await?;
         self.save(caller, Bundle::Export { selection, zone, locale }).await
     }
 
     pub async fn archive(self: &Arc<Self>, caller: &Caller, chosen: Chosen) -> Result<Link> {
-        let selection = self.select(caller, chosen, check_downloadable).await?;
-        if let Selection::Matching(filter) = &selection {
-            self.check_archivable(caller, filter).await?;
+        let tree = self.tree(caller).await?;
+        let (selection, top) = self.select(&tree, chosen, check_downloadable).await?;
+        if let Some(filter) = selection.filter() {
+            self.check_archivable(caller, &filter).await?;
         }
-        self.save(caller, Bundle::Archive { selection }).await
-    }
-
-    async fn select(
-        &self,
-        caller: &Caller,
-        chosen: Chosen,
-        check: fn(&File) -> Verdict<()>,
-    ) -> Result<Selection> {
-        let invalid = |why| Err(ErrorCode::InvalidInput.because(why).into());
-        let ids = match (chosen.ids, chosen.filter) {
-            (None, Some(filter)) => return Ok(Selection::Matching(filter)),
-            (Some(ids), None) if ids.is_empty() => return invalid("No file is selected."),
-            (Some(ids), None) => ids,
-            _ => return invalid("A selection takes either ids or a filter."),
-        };
-        let most = self.limits().selection_ids;
-        if ids.len() > most {
-            let why = format!("A selection can have at most {most} ids (limits.selection_ids).");
-            return Err(ErrorCode::TooLarge.because(why).into());
-        }
-        let mut ids =
-            ids.into_iter().collect::<Option<Vec<_>>>().ok_or_else(UserError::no_such_file)?;
-        let mut seen = HashSet::new();
-        ids.retain(|id| seen.insert(*id));
-        let files = self.db.read().files(caller.organization, &ids).await?;
-        for id in &ids {
-            check(files.get(id).ok_or_else(UserError::no_such_file)?)?;
-        }
-        Ok(Selection::Ids(ids))
+        self.save(caller, Bundle::Archive { selection, top }).await
     }
 
     async fn check_archivable(self: &Arc<Self>, caller: &Caller, filter: &Filter) -> Result<()> {
-        if filter.trashed {
+        if filter.place.trashed {
             return Err(ErrorCode::Conflict.because("The trash cannot be downloaded.").into());
         }
         let (scan, wanted) =
@@ -111,8 +81,8 @@ impl Drive {
             && unstored.values().any(|status| *status == Status::Failed)
         {
             let failed = Filter { statuses: vec![Status::Failed], ..filter.clone() };
-            let mut pages = self.pages(*caller, Selection::Matching(failed));
-            while let Some(files) = pages.try_next().await? {
+            let mut pages = self.selected(*caller, Selection::Matching(failed));
+            while let Some((files, _)) = pages.try_next().await? {
                 files.iter().try_for_each(check_downloadable)?;
             }
         }
@@ -122,9 +92,7 @@ impl Drive {
     async fn save(&self, caller: &Caller, bundle: Bundle) -> Result<Link> {
         let id = SelectionId::generate();
         let link = self.link(caller, Target::Bundle(id));
-        self.db
-            .write(caller.organization, Save { id, bundle, expires_at: link.expires_at })
-            .await?;
+        self.write(caller, Save { id, bundle, expires_at: link.expires_at }).await?;
         Ok(link)
     }
 
@@ -143,55 +111,54 @@ impl Drive {
                     Utc::now().with_timezone(&zone).date_naive()
                 ),
                 content_type: "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
-                bytes: export::workbook(self.pages(*caller, selection), zone, locale),
+                bytes: export::workbook(self.rows(*caller, selection), zone, locale),
             },
-            Bundle::Archive { selection } => Download {
-                name: format!("files-{}.zip", chrono::Local::now().date_naive()),
-                content_type: "application/zip",
-                bytes: self.zip(self.pages(*caller, selection)),
-            },
+            Bundle::Archive { selection, top } => {
+                let name = format!("files-{}", chrono::Local::now().date_naive());
+                self.zip(*caller, selection, top, &name)
+            }
         })
     }
 
-    /// Ticked rows in the order given, or a filter's files newest first.
-    fn pages(self: &Arc<Self>, caller: Caller, selection: Selection) -> Pages {
-        let drive = self.clone();
-        let pages = async_stream::try_stream! {
-            match selection {
-                Selection::Ids(ids) => {
-                    for ids in ids.chunks(FILES_AT_ONCE) {
-                        let mut files = drive.db.read().files(caller.organization, ids).await?;
-                        yield ids.iter().filter_map(|id| files.remove(id)).collect();
-                    }
-                }
-                Selection::Matching(filter) => {
-                    let mut scan = Scan::first(FILES_AT_ONCE, Order::NEWEST_FIRST);
-                    loop {
-                        let wanted = Wanted::default();
-                        let page = drive.page(&caller, &filter, scan.clone(), false, wanted).await?;
-                        yield page.rows.into_iter().map(|(_, file)| file).collect();
-                        if !page.has_next {
-                            break;
-                        }
-                        scan.from = page.end;
-                    }
-                }
+    pub(super) async fn open_folder(
+        self: &Arc<Self>,
+        caller: &Caller,
+        folder: &Folder,
+    ) -> Result<Download> {
+        let filter = Filter::at(Place::below(vec![folder.id]));
+        self.check_archivable(caller, &filter).await?;
+        Ok(self.zip(*caller, Selection::Matching(filter), folder.id, folder.name.as_str()))
+    }
+
+    fn rows(self: &Arc<Self>, caller: Caller, selection: Selection) -> Rows {
+        let (drive, mut pages) = (self.clone(), self.selected(caller, selection));
+        let rows = async_stream::try_stream! {
+            let mut names = HashMap::<_, Arc<str>>::new();
+            while let Some((files, tree)) = pages.try_next().await? {
+                let mut unknown: Vec<_> = files.iter().map(|file| file.uploader).collect();
+                unknown.retain(|id| !names.contains_key(id));
+                let actors = drive.actors(&caller, &unknown).await?;
+                names.extend(actors.into_iter().map(|actor| (actor.id, actor.name.into())));
+                let row = |file: File| {
+                    let uploader = names.get(&file.uploader).cloned().unwrap_or_default();
+                    Row { path: tree.path(file.folder), uploader, file }
+                };
+                yield files.into_iter().map(row).collect();
             }
         };
-        pages.boxed()
+        rows.boxed()
     }
 }
 
 /// Says beforehand what would otherwise break off a ZIP halfway.
 fn check_downloadable(file: &File) -> Verdict<()> {
-    let problem = if file.is_trashed() {
-        "is in the trash"
-    } else if file.blob.status == Status::Failed {
-        "is FAILED: retry it, upload it again or leave it out"
-    } else {
-        return Ok(());
-    };
-    Err(ErrorCode::Conflict.because(format!("\"{}\" {problem}.", file.name)))
+    check_not_trashed(file)?;
+    if file.blob.status == Status::Failed {
+        let why =
+            format!("\"{}\" is FAILED: retry it, upload it again or leave it out.", file.name);
+        return Err(ErrorCode::Conflict.because(why));
+    }
+    Ok(())
 }
 
 fn parse_zone(name: &str) -> Verdict<Tz> {
@@ -211,6 +178,8 @@ impl Change for Save {
     type Outcome = ();
 
     async fn apply(&self, tx: &mut Tx<'_>) -> Result<()> {
+        let is_export = matches!(self.bundle, Bundle::Export { .. });
+        tx.log_for_organization(if is_export { Action::Exported } else { Action::Archived }, None);
         tx.insert_selection(self.id, &self.bundle, self.expires_at).await
     }
 }

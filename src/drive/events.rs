@@ -6,23 +6,53 @@ use async_stream::try_stream;
 use futures::Stream;
 use tokio::{sync::watch, time::timeout};
 
-use super::Drive;
+use super::{Drive, accounts::View};
 use crate::model::{
-    BlobId, Caller, Error, Event, EventCursor, EventKind, File, FileId, Organization,
-    OrganizationId, Result, UserError,
+    Action, BlobId, Caller, Error, ErrorCode, Event, EventCursor, File, FileId, Folder,
+    Organization, Result, Subject, Tree, UserError,
 };
 
-/// How often a follower looks without a hint, which is also how soon it learns of a revoked key.
+/// How often a follower looks without a hint, which is also how soon it learns of an expired credential.
 pub(super) const POLL: Duration = Duration::from_secs(5);
 const EVENTS_AT_ONCE: usize = 200;
 const FILES_AT_ONCE: usize = 500;
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum EventKind {
+    Created,
+    Renamed,
+    Moved,
+    Replaced,
+    StatusChanged,
+    Trashed,
+    Restored,
+    Purged,
+}
+
+impl EventKind {
+    /// `None` for what only the audit trail shows.
+    fn of(action: Action, subject: Subject) -> Option<Self> {
+        let kind = match action {
+            Action::Created => Self::Created,
+            Action::Renamed => Self::Renamed,
+            Action::Moved => Self::Moved,
+            Action::Replaced | Action::VersionRestored => Self::Replaced,
+            Action::Trashed => Self::Trashed,
+            Action::Restored => Self::Restored,
+            Action::Purged => Self::Purged,
+            _ => return None,
+        };
+        (subject.file().is_some() || subject.folder().is_some()).then_some(kind)
+    }
+}
+
 pub struct FileEvent {
     pub cursor: EventCursor,
     pub kind: EventKind,
-    pub file_id: FileId,
-    /// As it is now.
+    pub subject: Subject,
+    /// The one or the other, as it is now.
     pub file: Option<File>,
+    pub folder: Option<Arc<Folder>>,
 }
 
 pub(super) struct LogWatch {
@@ -37,13 +67,17 @@ impl LogWatch {
     }
 
     /// The organization, with the head of its log, provided that the caller may still see it.
-    pub async fn look(&mut self) -> Result<Organization> {
+    pub async fn look(&mut self) -> Result<View> {
         loop {
             self.hints.mark_unchanged();
-            match self.drive.standing(self.caller.key).await {
+            match self.drive.view(&self.caller).await {
                 // A subscription outlasts an outage of the database.
                 Err(Error::Unavailable(_)) => self.wait().await,
-                standing => return Ok(standing?.organization.clone()),
+                Ok(view) if view.standing.credential.caller.role != self.caller.role => {
+                    let why = "Your role has changed. Subscribe again.";
+                    return Err(ErrorCode::Forbidden.because(why).into());
+                }
+                view => return view,
             }
         }
     }
@@ -53,15 +87,16 @@ impl LogWatch {
         let _ = timeout(POLL, self.hints.changed()).await;
     }
 
-    /// Waits for the head to pass the cursor, and gives it.
-    async fn head_past(&mut self, cursor: EventCursor) -> Result<i64> {
+    /// Waits for the head to pass the cursor, and gives it with the folders.
+    async fn head_past(&mut self, cursor: EventCursor) -> Result<(i64, Tree)> {
         loop {
-            let Organization { epoch, head, .. } = self.look().await?;
+            let view = self.look().await?;
+            let Organization { epoch, head, .. } = *view.organization();
             if epoch != cursor.epoch || head < cursor.seq {
                 return Err(Error::CursorExpired);
             }
             if head > cursor.seq {
-                return Ok(head);
+                return Ok((head, view.tree));
             }
             self.wait().await;
         }
@@ -69,7 +104,7 @@ impl LogWatch {
 }
 
 impl Drive {
-    /// Every change to the organization's files after the cursor, or else from now.
+    /// Every change to the organization's files and folders after the cursor, or else from now.
     pub async fn file_events(
         self: &Arc<Self>,
         caller: Caller,
@@ -78,37 +113,36 @@ impl Drive {
         let (drive, id, mut log) = (self.clone(), caller.organization, LogWatch::new(self, caller));
         let start = match after {
             Some(cursor) => cursor.parse()?,
-            None => EventCursor::head_of(&log.look().await?),
+            None => EventCursor::head_of(log.look().await?.organization()),
         };
         // An event that was delivered for only some of its files is read again.
         let seq = start.seq - i64::from(start.within.is_some());
         let mut position = EventCursor { seq, within: None, ..start };
         Ok(try_stream! {
             loop {
-                let head = log.head_past(position).await?;
+                let (head, tree) = log.head_past(position).await?;
                 let range = position.seq + 1..=head;
                 let events = drive.db.read().events(id, range, EVENTS_AT_ONCE).await?;
-                if events.first().is_none_or(|(seq, _)| *seq != position.seq + 1) {
-                    Err(Error::CursorExpired)?;
-                }
-                let subjects = drive.subjects_of(id, &events).await?;
+                let subjects = drive.subjects_of(&tree, &events).await?;
                 for (seq, event) in events {
                     position.seq = seq;
                     let blob = match event {
                         Event::Status { blob, .. } => blob,
-                        Event::File(kind, file_id) => {
-                            let file = subjects.files.get(&file_id).cloned();
-                            yield FileEvent { cursor: position, kind, file_id, file };
+                        Event::Done(action, subject) => {
+                            let Some(kind) = EventKind::of(action, subject) else { continue };
+                            let file = subject.file().and_then(|id| subjects.files.get(&id).cloned());
+                            let folder = subject.folder().and_then(|id| tree.get(id).cloned());
+                            yield FileEvent { cursor: position, kind, subject, file, folder };
                             continue;
                         }
                     };
                     let after = start.within.filter(|_| seq == start.seq);
-                    for await file in drive.sharers(id, blob, after, &subjects) {
+                    for await file in drive.sharers(&tree, blob, after, &subjects) {
                         let file = file?;
-                        if file.created_seq < seq {
+                        if file.blob_seq < seq {
                             let cursor = EventCursor { within: Some(file.id), ..position };
-                            let kind = EventKind::StatusChanged;
-                            yield FileEvent { cursor, kind, file_id: file.id, file: Some(file) };
+                            let (kind, subject) = (EventKind::StatusChanged, file.id.into());
+                            yield FileEvent { cursor, kind, subject, file: Some(file), folder: None };
                         }
                     }
                 }
@@ -120,21 +154,26 @@ impl Drive {
     pub async fn upload_status(
         self: &Arc<Self>,
         caller: Caller,
-        id: Option<FileId>,
+        id: FileId,
     ) -> Result<impl Stream<Item = Result<File>> + use<>> {
         let (drive, mut log) = (self.clone(), LogWatch::new(self, caller));
-        let mut position = EventCursor::head_of(&log.look().await?);
+        let mut position = EventCursor::head_of(log.look().await?.organization());
         let mut shown = self.file(&caller, id).await?.ok_or_else(UserError::no_such_file)?;
         Ok(try_stream! {
             yield shown.clone();
             while !shown.blob.status.is_final() {
-                let head = log.head_past(position).await?;
+                let (head, _) = log.head_past(position).await?;
                 let events = drive.db.read().events_of(&shown, position.seq + 1..=head).await?;
                 position.seq = head;
                 if events.is_empty() {
                     continue;
                 }
                 let Some(now) = drive.file(&caller, id).await? else { break };
+                if now.blob.id != shown.blob.id {
+                    shown = now;
+                    yield shown.clone();
+                    continue;
+                }
                 for (_, event) in events {
                     // The status is the log's, as the row may already have gone on to the next.
                     if let Event::Status { status, revision, .. } = event
@@ -150,27 +189,27 @@ impl Drive {
         })
     }
 
-    async fn subjects_of(&self, id: OrganizationId, events: &[(i64, Event)]) -> Result<Subjects> {
+    async fn subjects_of(&self, tree: &Tree, events: &[(i64, Event)]) -> Result<Subjects> {
         let (mut files, mut blobs) = (Vec::new(), Vec::new());
         for (_, event) in events {
             match *event {
-                Event::File(_, file) => files.push(file),
+                Event::Done(_, subject) => files.extend(subject.file()),
                 Event::Status { blob, .. } => blobs.push(blob),
             }
         }
         let sql = self.db.read();
-        let shared = sql.files_of_blobs(id, &blobs, None, FILES_AT_ONCE).await?;
+        let shared = sql.files_of_blobs(tree, &blobs, None, FILES_AT_ONCE).await?;
         let by_blob = (shared.len() < FILES_AT_ONCE).then(|| {
             let groups = shared.chunk_by(|a, b| a.blob.id == b.blob.id);
             groups.map(|files| (files[0].blob.id, files.to_vec())).collect()
         });
-        Ok(Subjects { files: sql.files(id, &files).await?, by_blob })
+        Ok(Subjects { files: sql.files(tree, &files).await?, by_blob })
     }
 
     /// The files of a blob, by id.
     fn sharers<'a>(
         &'a self,
-        id: OrganizationId,
+        tree: &'a Tree,
         blob: BlobId,
         mut after: Option<FileId>,
         subjects: &'a Subjects,
@@ -185,7 +224,7 @@ impl Drive {
                 return;
             }
             loop {
-                let files = self.db.read().files_of_blobs(id, &[blob], after, FILES_AT_ONCE).await?;
+                let files = self.db.read().files_of_blobs(tree, &[blob], after, FILES_AT_ONCE).await?;
                 let Some(last) = files.last() else { break };
                 after = Some(last.id);
                 for file in files {

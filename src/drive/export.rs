@@ -4,18 +4,27 @@ use std::{io, mem, str::FromStr, sync::Arc};
 
 use bytes::Bytes;
 use chrono_tz::Tz;
-use futures::{StreamExt, TryStreamExt};
+use futures::{StreamExt, TryStreamExt, stream::BoxStream};
 use parking_lot::Mutex;
 use rust_xlsxwriter::{Format, Workbook, Worksheet, XlsxError};
 use serde::{Deserialize, Serialize};
 use tokio::task::spawn_blocking;
 
-use super::{ByteStream, bundles::Pages};
-use crate::model::{Error, ErrorCode, File, Status, Timestamp, UserError};
+use super::ByteStream;
+use crate::model::{Error, ErrorCode, File, Result, Status, Timestamp, UserError, created_at};
 
 /// A sheet has 1,048,576 rows, of which one is the header.
 const FILES_PER_SHEET: u32 = 1_048_575;
-const WIDTHS: [u16; 7] = [48, 12, 18, 12, 28, 28, 68];
+const WIDTHS: [u16; 9] = [48, 12, 18, 12, 28, 28, 68, 48, 24];
+
+pub struct Row {
+    pub file: File,
+    /// Of its folder.
+    pub path: String,
+    pub uploader: Arc<str>,
+}
+
+pub type Rows = BoxStream<'static, Result<Vec<Row>>>;
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub enum Locale {
@@ -48,7 +57,7 @@ impl Locale {
         self.pick("Files", "文件列表")
     }
 
-    fn header(self, zone: Tz) -> [String; 7] {
+    fn header(self, zone: Tz) -> [String; 9] {
         [
             self.pick("Name", "文件名").into(),
             self.pick("Extension", "扩展名").into(),
@@ -57,6 +66,8 @@ impl Locale {
             self.pick(format!("Created ({zone})"), format!("创建时间（{zone}）")),
             self.pick(format!("Updated ({zone})"), format!("更新时间（{zone}）")),
             "SHA-256".into(),
+            self.pick("Path", "路径").into(),
+            self.pick("Uploader", "上传者").into(),
         ]
     }
 
@@ -70,12 +81,12 @@ impl Locale {
     }
 }
 
-pub fn workbook(pages: Pages, zone: Tz, locale: Locale) -> ByteStream {
+pub fn workbook(pages: Rows, zone: Tz, locale: Locale) -> ByteStream {
     workbook_with(FILES_PER_SHEET, pages, zone, locale)
 }
 
 /// A thread is taken for a page at a time, so that none waits for a slow client.
-fn workbook_with(per_sheet: u32, mut pages: Pages, zone: Tz, locale: Locale) -> ByteStream {
+fn workbook_with(per_sheet: u32, mut pages: Rows, zone: Tz, locale: Locale) -> ByteStream {
     let stream = async_stream::try_stream! {
         let output = Output::default();
         let book = Book::start(output.clone(), per_sheet, zone, locale);
@@ -171,7 +182,7 @@ impl Book {
         self.sheet()?.autofilter(0, 0, last_row, WIDTHS.len() as u16 - 1).map(drop)
     }
 
-    fn add(&mut self, file: &File) -> Result<(), XlsxError> {
+    fn add(&mut self, Row { file, path, uploader }: &Row) -> Result<(), XlsxError> {
         if self.row == self.per_sheet {
             self.end_sheet()?;
             self.start_sheet()?;
@@ -185,9 +196,11 @@ impl Book {
             .write_string(row, 1, file.name.extension())?
             .write_number(row, 2, file.blob.size as f64)?
             .write_string(row, 3, status)?
-            .write_datetime(row, 4, local(file.id.created_at()))?
+            .write_datetime(row, 4, local(created_at(file.id.0)))?
             .write_datetime(row, 5, local(file.updated_at))?
-            .write_string(row, 6, file.blob.sha256.to_string())?;
+            .write_string(row, 6, file.blob.sha256.to_string())?
+            .write_string(row, 7, path)?
+            .write_string(row, 8, &**uploader)?;
         Ok(())
     }
 
@@ -204,7 +217,7 @@ mod tests {
     use super::*;
     use crate::model::*;
 
-    fn file(number: u64) -> File {
+    fn file(number: u64) -> Row {
         let blob = Blob {
             id: BlobId::generate(),
             sha256: Sha256([0; 32]),
@@ -216,16 +229,21 @@ mod tests {
             revision: 0,
             spooled: None,
         };
-        File {
+        let file = File {
             id: FileId::generate(),
             organization: OrganizationId::generate(),
             name: FileName::stored(number.to_string()),
             edits: 1,
-            created_seq: 1,
+            blob_seq: 1,
+            folder: FolderId::ROOT,
+            uploader: ActorId::generate(),
+            modified_at: Timestamp::now(),
             updated_at: Timestamp::now(),
             trashed_at: None,
+            trashed_directly: false,
             blob,
-        }
+        };
+        Row { file, path: String::new(), uploader: "".into() }
     }
 
     #[tokio::test]

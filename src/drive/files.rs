@@ -1,77 +1,114 @@
-//! Reading, renaming and retrying single files.
+//! Reading, renaming, moving and retrying files by their ids.
 
 use std::collections::HashMap;
 
 use super::Drive;
 use crate::{
     db::{Change, Tx},
-    model::{Caller, ErrorCode, File, FileId, FileName, Result, Status, Task, UserError, Verdict},
+    model::{
+        Action, Caller, Error, ErrorCode, File, FileId, FileName, FolderId, Result, Status, Task,
+        UserError, Verdict, parse_path,
+    },
 };
 
-/// Ids as a client gave them: `None` for one that no file could have.
-pub type Ids = Vec<Option<FileId>>;
+pub(super) type Results = Vec<Verdict<File>>;
 
 impl Drive {
-    pub async fn file(&self, caller: &Caller, id: Option<FileId>) -> Result<Option<File>> {
-        match id {
-            Some(id) => self.db.read().file(caller.organization, id).await,
-            None => Ok(None),
-        }
+    pub async fn file(&self, caller: &Caller, id: FileId) -> Result<Option<File>> {
+        self.db.read().file(&self.tree(caller).await?, id).await
     }
 
-    pub async fn rename(
+    pub async fn files(&self, caller: &Caller, ids: &[FileId]) -> Result<HashMap<FileId, File>> {
+        self.db.read().files(&self.tree(caller).await?, ids).await
+    }
+
+    /// For each path, the file that an upload to it would skip or replace.
+    pub async fn files_at(
         &self,
         caller: &Caller,
-        id: Option<FileId>,
-        name: &str,
-    ) -> Result<Verdict<File>> {
-        let id = caller.may_edit().and(id.ok_or_else(UserError::no_such_file));
-        match id.and_then(|id| Ok(Rename { id, name: FileName::parse(name)? })) {
-            Ok(rename) => self.db.write(caller.organization, rename).await,
-            Err(refusal) => Ok(Err(refusal)),
-        }
+        base: FolderId,
+        paths: &[String],
+    ) -> Result<Vec<Option<File>>> {
+        self.check_batch(paths.len())?;
+        let tree = self.tree(caller).await?;
+        let locate = |path: &String| {
+            let mut path = tree.check_live(base).and(parse_path(path)).ok()?;
+            let name = path.pop()?;
+            let (folder, missing) = tree.follow(base, &path);
+            missing.is_empty().then_some((folder, name))
+        };
+        let places: Vec<_> = paths.iter().map(locate).collect();
+        let wanted: Vec<_> = places.iter().flatten().cloned().collect();
+        let found = self.db.read().files_named(&tree, wanted).await?;
+        Ok(places.into_iter().map(|place| found.get(&place?).cloned()).collect())
     }
 
-    pub async fn retry(&self, caller: &Caller, ids: Ids) -> Result<Vec<Verdict<File>>> {
-        self.change_batch(caller, ids, Retry).await
+    pub async fn rename(&self, caller: &Caller, id: FileId, name: &str) -> Result<File> {
+        caller.may_edit()?;
+        self.write(caller, Rename { id, name: FileName::parse(name)? }).await
     }
 
-    pub(super) async fn change_batch<C: Change<Outcome = Vec<Verdict<File>>>>(
+    pub async fn move_files(
         &self,
         caller: &Caller,
-        ids: Ids,
-        change: impl FnOnce(Ids) -> C,
-    ) -> Result<Vec<Verdict<File>>> {
-        self.check_batch(ids.len())?;
-        match caller.may_edit() {
-            Ok(()) => self.db.write(caller.organization, change(ids)).await,
-            Err(refusal) => Ok(vec![Err(refusal); ids.len()]),
-        }
+        ids: Vec<FileId>,
+        to: FolderId,
+    ) -> Result<Results> {
+        self.change_batch(caller, Move { ids, to }).await
     }
+
+    pub async fn retry(&self, caller: &Caller, ids: Vec<FileId>) -> Result<Results> {
+        self.change_batch(caller, Retry(ids)).await
+    }
+
+    /// For a change that has a row for each item. A refusal of the whole goes for each.
+    pub(super) async fn change_batch<T: Clone, C: Change<Outcome = Vec<Verdict<T>>>>(
+        &self,
+        caller: &Caller,
+        change: C,
+    ) -> Result<Vec<Verdict<T>>> {
+        let items = change.rows();
+        self.check_batch(items)?;
+        let results = match caller.may_edit() {
+            Ok(()) => Error::verdict(self.write(caller, change).await)?,
+            Err(refusal) => Err(refusal),
+        };
+        Ok(results.unwrap_or_else(|refusal| vec![Err(refusal); items]))
+    }
+}
+
+pub(super) fn check_not_trashed(file: &File) -> Verdict<()> {
+    match file.is_trashed() {
+        true => Err(ErrorCode::Conflict.because(format!("\"{}\" is in the trash.", file.name))),
+        false => Ok(()),
+    }
+}
+
+pub(super) async fn locked_file(id: FileId, tx: &Tx<'_>) -> Result<File> {
+    Ok(tx.read().file(tx.tree(), id).await?.ok_or_else(UserError::no_such_file)?)
 }
 
 /// The files that a batch names, as they are under the lock.
 pub(super) struct Targets<'a> {
-    ids: &'a Ids,
+    ids: &'a [FileId],
     files: HashMap<FileId, File>,
 }
 
 impl<'a> Targets<'a> {
-    pub async fn load(ids: &'a Ids, tx: &Tx<'_>) -> Result<Self> {
-        let known: Vec<_> = ids.iter().flatten().copied().collect();
-        Ok(Self { ids, files: tx.read().files(tx.organization.id, &known).await? })
+    pub async fn load(ids: &'a [FileId], tx: &Tx<'_>) -> Result<Self> {
+        Ok(Self { ids, files: tx.read().files(tx.tree(), ids).await? })
     }
 
     /// Those that pass the test, each once, in the order in which they were named.
     pub fn pick(&self, test: impl Fn(&File) -> bool) -> Vec<&File> {
         let mut left: HashMap<_, _> = self.files.iter().filter(|(_, file)| test(file)).collect();
-        self.ids.iter().flatten().filter_map(|id| left.remove(id)).collect()
+        self.ids.iter().filter_map(|id| left.remove(id)).collect()
     }
 
     /// One result for each id: its file, unless `check` refuses it.
-    pub fn results(&self, check: impl Fn(&File) -> Verdict<()>) -> Vec<Verdict<File>> {
-        let result = |id: &Option<FileId>| {
-            let file = id.and_then(|id| self.files.get(&id)).ok_or_else(UserError::no_such_file)?;
+    pub fn results(&self, check: impl Fn(&File) -> Verdict<()>) -> Results {
+        let result = |id| {
+            let file = self.files.get(id).ok_or_else(UserError::no_such_file)?;
             check(file).map(|()| file.clone())
         };
         self.ids.iter().map(result).collect()
@@ -84,31 +121,53 @@ struct Rename {
 }
 
 impl Change for Rename {
-    type Outcome = Verdict<File>;
+    type Outcome = File;
 
-    async fn apply(&self, tx: &mut Tx<'_>) -> Result<Self::Outcome> {
-        let mut file = tx.read().file(tx.organization.id, self.id).await?;
-        if file.as_ref().is_some_and(|file| file.name != self.name) {
-            tx.rename_file(self.id, &self.name).await?;
-            file = tx.read().file(tx.organization.id, self.id).await?;
+    async fn apply(&self, tx: &mut Tx<'_>) -> Result<File> {
+        let file = locked_file(self.id, tx).await?;
+        if file.name == self.name {
+            return Ok(file);
         }
-        Ok(file.ok_or_else(UserError::no_such_file))
+        tx.rename_file(&file, &self.name).await?;
+        locked_file(self.id, tx).await
     }
 }
 
-struct Retry(Ids);
+pub(super) struct Move {
+    pub ids: Vec<FileId>,
+    pub to: FolderId,
+}
+
+impl Change for Move {
+    type Outcome = Results;
+
+    fn rows(&self) -> usize {
+        self.ids.len()
+    }
+
+    async fn apply(&self, tx: &mut Tx<'_>) -> Result<Results> {
+        tx.tree().check_live(self.to)?;
+        let before = Targets::load(&self.ids, tx).await?;
+        tx.move_files(&before.pick(|it| !it.is_trashed() && it.folder != self.to), self.to).await?;
+        Ok(Targets::load(&self.ids, tx).await?.results(check_not_trashed))
+    }
+}
+
+struct Retry(Vec<FileId>);
 
 impl Change for Retry {
-    type Outcome = Vec<Verdict<File>>;
+    type Outcome = Results;
 
     fn rows(&self) -> usize {
         self.0.len()
     }
 
-    async fn apply(&self, tx: &mut Tx<'_>) -> Result<Self::Outcome> {
-        let before = Targets::load(&self.0, tx).await?;
-        let failed = before.pick(|file| file.blob.status == Status::Failed);
-        let failed: HashMap<_, _> = failed.iter().map(|file| (file.blob.id, &file.blob)).collect();
+    async fn apply(&self, tx: &mut Tx<'_>) -> Result<Results> {
+        let (before, mut failed) = (Targets::load(&self.0, tx).await?, HashMap::new());
+        for file in before.pick(|file| file.blob.status == Status::Failed) {
+            tx.log(Action::Retried, file.id, file.name.as_str(), None);
+            failed.insert(file.blob.id, &file.blob);
+        }
         let mut blobs: Vec<_> = failed.values().copied().cloned().collect();
         tx.set_status(&mut blobs, Status::Queued, None).await?;
         tx.enqueue(blobs.iter().map(Task::store).collect(), tx.now).await?;

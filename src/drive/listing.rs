@@ -1,19 +1,20 @@
 //! Pages of files, by cursor in either direction and by offset.
 
-use super::Drive;
-use crate::model::{
-    Caller, Engine, ErrorCode, EventCursor, File, Filter, Order, Organization, Position, Result,
-    Scan, Verdict,
+use std::sync::Arc;
+
+use futures::{StreamExt, stream::BoxStream};
+
+use super::{Drive, PageRequest, accounts::View};
+use crate::{
+    db::Shelf,
+    model::{Caller, Engine, EventCursor, File, Filter, Order, Position, Result, Scan, Tree},
 };
 
-#[derive(Default)]
-pub struct PageRequest {
-    pub first: Option<i32>,
-    pub after: Option<String>,
-    pub last: Option<i32>,
-    pub before: Option<String>,
-    pub offset: Option<i32>,
-}
+/// The database sorts a folder of up to this many files. A larger one goes to a search engine.
+const SMALL_FOLDER: u64 = 5000;
+
+/// Files, each run with the folders as they were when it was read.
+pub(super) type Pages = BoxStream<'static, Result<(Vec<File>, Tree)>>;
 
 /// The parts of a page that cost extra work.
 #[derive(Clone, Copy, Default)]
@@ -33,38 +34,7 @@ pub struct Page {
     pub total: Option<u64>,
     pub event_cursor: EventCursor,
     pub engine: Engine,
-}
-
-impl PageRequest {
-    pub const DEFAULT_SIZE: usize = 50;
-    pub const MAX_SIZE: usize = 1000;
-
-    /// The scan that reads this page, and whether it runs against the order.
-    fn scan(&self, order: Order) -> Verdict<(Scan, bool)> {
-        let invalid = |why: &str| ErrorCode::InvalidInput.because(why);
-        if self.first.is_some() && self.last.is_some() {
-            return Err(invalid("Give first or last, not both."));
-        }
-        let count = |given: Option<i32>, default| {
-            given
-                .map_or(Ok(default), usize::try_from)
-                .map_err(|_| invalid("first, last and offset cannot be negative."))
-        };
-        let limit = count(self.first.or(self.last), Self::DEFAULT_SIZE)?;
-        if limit > Self::MAX_SIZE {
-            let message = format!("A page can have at most {} files.", Self::MAX_SIZE);
-            return Err(ErrorCode::TooLarge.because(message));
-        }
-        let position = |cursor: &Option<String>| {
-            cursor.as_ref().map(|cursor| Position::from_cursor(cursor, order.field)).transpose()
-        };
-        let (after, before) = (position(&self.after)?, position(&self.before)?);
-        let backwards =
-            self.last.is_some() || self.first.is_none() && after.is_none() && before.is_some();
-        let (from, until) = if backwards { (before, after) } else { (after, before) };
-        let order = Order { descending: order.descending != backwards, ..order };
-        Ok((Scan { order, from, until, skip: count(self.offset, 0)?, limit }, backwards))
-    }
+    pub tree: Tree,
 }
 
 /// What a scan found. A position has no file if that changed between the engine and the database.
@@ -96,8 +66,8 @@ impl Drive {
         wanted: Wanted,
     ) -> Result<Page> {
         // Before the rows, so that the event cursor may repeat a change but cannot miss one.
-        let organization = &self.standing(caller.key).await?.organization;
-        let run = async |scan: &Scan, count| self.run(organization, filter, scan, count).await;
+        let view = self.view(caller).await?;
+        let run = async |scan: &Scan, count| self.run(&view, filter, scan, count).await;
 
         let limit = scan.limit;
         scan.limit += 1;
@@ -124,31 +94,76 @@ impl Drive {
             has_previous: if backwards { more_ahead } else { more_behind },
             total,
             engine,
-            event_cursor: EventCursor::head_of(organization),
+            event_cursor: EventCursor::head_of(view.organization()),
+            tree: view.tree,
         })
     }
 
-    async fn run(
-        &self,
-        organization: &Organization,
-        filter: &Filter,
-        scan: &Scan,
-        count: bool,
-    ) -> Result<Run> {
-        let (sql, id) = (self.db.read(), organization.id);
-        if filter.is_plain() {
-            let rows = self.recent_pages.scan(&sql, organization, filter.trashed, scan).await?;
+    /// All that the filter matches, `size` files at a time. The order must be one of creation, in
+    /// which a file keeps its place whatever is done to it meanwhile.
+    pub(super) fn all_matching(
+        self: &Arc<Self>,
+        caller: Caller,
+        filter: Filter,
+        order: Order,
+        size: usize,
+    ) -> Pages {
+        let (drive, mut scan) = (self.clone(), Scan::first(size, order));
+        let pages = async_stream::try_stream! {
+            loop {
+                let page = drive.page(&caller, &filter, scan.clone(), false, Wanted::default());
+                let Page { rows, end, has_next, tree, .. } = page.await?;
+                yield (rows.into_iter().map(|(_, file)| file).collect(), tree);
+                if !has_next {
+                    break;
+                }
+                scan.from = end;
+            }
+        };
+        pages.boxed()
+    }
+
+    /// The shelf that holds just the filter's files, if there is one that is quick in this order.
+    async fn shelf(&self, tree: &Tree, filter: &Filter, order: Order) -> Result<Option<Shelf>> {
+        let place = &filter.place;
+        if !filter.is_plain() {
+            return Ok(None);
+        }
+        let goes_by_marks = !tree.has_trash() || place.trashed && place.directly;
+        let whole = Shelf { folder: None, trashed: place.trashed };
+        if place.spans_all_folders(tree) && goes_by_marks && whole.is_kept_by(order.field) {
+            return Ok(Some(whole));
+        }
+        let folder = match place.folders[..] {
+            [only] if !place.below && tree.trashed_at(only).is_none() => Some(only),
+            _ => return Ok(None),
+        };
+        let (shelf, sql) = (Shelf { folder, ..whole }, self.db.read());
+        let is_quick = shelf.is_kept_by(order.field)
+            || sql.count(tree.organization, shelf, SMALL_FOLDER + 1).await? <= SMALL_FOLDER;
+        Ok(is_quick.then_some(shelf))
+    }
+
+    async fn run(&self, view: &View, filter: &Filter, scan: &Scan, count: bool) -> Result<Run> {
+        let (sql, organization, tree) = (self.db.read(), view.organization(), &view.tree);
+        if let Some(shelf) = self.shelf(tree, filter, scan.order).await? {
+            let rows = self.recent_pages.scan(&sql, view, shelf, scan).await?;
             let rows = rows.into_iter().map(|(position, file)| (position, Some(file))).collect();
-            let total =
-                if filter.trashed { organization.trashed_files } else { organization.live_files };
-            return Ok(Run { rows, total: Some(total as u64), engine: Engine::Builtin });
+            let total = match shelf {
+                Shelf { folder: None, trashed: true } => Some(organization.trashed_files as u64),
+                Shelf { folder: None, trashed: false } => Some(organization.live_files as u64),
+                _ if count => Some(sql.count(organization.id, shelf, i64::MAX as u64).await?),
+                _ => None,
+            };
+            return Ok(Run { rows, total, engine: Engine::Builtin });
         }
         let engine = filter.engine.unwrap_or_else(|| self.settings().default_engine());
-        let hits = self.search.scan(engine, organization, filter, scan, count).await?;
+        let hits = self.search.scan(engine, organization, tree, filter, scan, count).await?;
         let mut files =
-            sql.files(id, &Vec::from_iter(hits.positions.iter().map(|at| at.id))).await?;
+            sql.files(tree, &Vec::from_iter(hits.positions.iter().map(|at| at.id))).await?;
         files.retain(|_, file| {
-            file.is_trashed() == filter.trashed && filter.admits(file.blob.status)
+            filter.place.holds(tree, file.folder, file.trashed_directly)
+                && filter.admits(file.blob.status)
         });
         let with_file = |position: Position| {
             let file = files.remove(&position.id);

@@ -5,22 +5,36 @@ pub mod accounts;
 mod add_files;
 mod archive;
 mod archive_names;
+mod audit;
+mod blob_plan;
+mod bulk;
 mod bundles;
 mod contents;
+mod copies;
 mod events;
 mod export;
 mod files;
+mod folder_purge;
+mod folders;
 mod jobs;
 mod links;
 mod listing;
+mod paging;
 mod progress;
 mod recent_pages;
+mod resumable;
+mod selections;
+mod shares;
+mod signer;
 mod store;
 mod thumbnails;
 mod transfers;
 mod trash;
 mod upkeep;
 mod uploads;
+mod versions;
+mod visits;
+mod writes;
 mod zip;
 
 use std::{
@@ -35,17 +49,23 @@ use parking_lot::Mutex;
 use tokio::sync::{Semaphore, watch};
 
 pub use self::{
-    bundles::Chosen,
+    bulk::{Bulk, Tally},
     contents::ByteStream,
-    events::FileEvent,
+    events::{EventKind, FileEvent},
+    folders::FolderChange,
     jobs::{LEASE_TIME, Lease, Leased},
     links::{Disposition, Link, Linked},
-    listing::{Page, PageRequest, Wanted},
+    listing::{Page, Wanted},
+    paging::{Listing, PageRequest},
     progress::{Phase, Progress},
+    resumable::{ResumableRequest, Resumption},
+    selections::Chosen,
+    shares::ShareLink,
     store::why_wrong_store,
     transfers::Transfer,
     upkeep::PartHealth,
     uploads::{InstantItem, Part, UploadItem},
+    visits::{Visit, Visitor},
 };
 use crate::{
     broker::Broker,
@@ -85,7 +105,9 @@ pub struct Drive {
     storing: Mutex<HashMap<BlobId, Arc<AtomicU64>>>,
     search: Search,
     recent_pages: recent_pages::RecentPages,
-    signer: links::Signer,
+    signer: signer::Signer,
+    passwords: accounts::Passwords,
+    resumables: resumable::Slots,
     transfers: Arc<transfers::Transfers>,
     thumbnail_turns: Arc<Semaphore>,
 }
@@ -105,7 +127,9 @@ impl Drive {
             store_seen: AtomicBool::new(false),
             store_outage: Mutex::new(Ok(())),
             storing: Mutex::default(),
-            signer: links::Signer::new(&instance.link_secret),
+            signer: signer::Signer::new(&instance.link_secret),
+            passwords: accounts::Passwords::new(),
+            resumables: resumable::Slots::default(),
             recent_pages: recent_pages::RecentPages::new(),
             transfers: Arc::default(),
             thumbnail_turns: Arc::new(Semaphore::new(thumbnails::AT_ONCE)),
@@ -118,6 +142,14 @@ impl Drive {
 
     pub fn limits(&self) -> Limits {
         self.settings.borrow().limits
+    }
+
+    /// Absolute when `public_url` is set.
+    pub fn url(&self, path: &str) -> String {
+        match &self.settings.borrow().public_url {
+            Some(base) => format!("{base}{path}"),
+            None => path.to_owned(),
+        }
     }
 
     pub fn check_batch(&self, items: usize) -> Verdict<()> {

@@ -66,14 +66,14 @@ impl Drive {
                 None => live.into_iter().map(Followed::from).collect(),
             };
             loop {
-                let organization = log.look().await?.id;
+                let tree = log.look().await?.tree;
                 match &key {
                     Some(_) => followed.iter_mut().for_each(Followed::move_to_latest),
                     // The later one arrives by itself.
                     None => followed.retain(|request| request.successor().is_none()),
                 }
                 let waiting: Vec<_> = followed.iter().flat_map(Followed::waiting_files).collect();
-                let files = drive.db.read().files(organization, &waiting).await?;
+                let files = drive.db.read().files(&tree, &waiting).await?;
                 for request in &mut followed {
                     for progress in request.news(&drive, &files) {
                         yield progress;
@@ -114,14 +114,14 @@ impl Drive {
             if let Some(record) = live.drain(..).find(is_it) {
                 return Ok(record);
             }
-            let organization = log.look().await?.id;
+            let tree = log.look().await?.tree;
             let receipts = self.db.read().receipts(&[key.request]).await?;
             if !receipts.is_empty() {
-                let ids: Vec<_> = receipts.iter().filter_map(|it| Some(it.created?.0)).collect();
-                let files = self.db.read().files(organization, &ids).await?;
+                let ids: Vec<_> = receipts.iter().filter_map(|it| Some(it.accepted?.0)).collect();
+                let files = self.db.read().files(&tree, &ids).await?;
                 let mut items = Vec::new();
                 for receipt in receipts {
-                    let file = receipt.created.and_then(|(id, _)| files.get(&id));
+                    let file = receipt.accepted.and_then(|(id, ..)| files.get(&id));
                     items.resize_with(receipt.place as usize, Item::default);
                     items.push(Item::new(receipt.name, Stage::of(file)));
                 }
@@ -207,7 +207,7 @@ impl Followed {
                 (None, _) => continue,
             };
             let (phase, file_id, bytes_done, bytes_total) = match stage {
-                Stage::Receiving { bytes } => (Phase::Receiving, None, bytes, None),
+                Stage::Receiving { bytes, total } => (Phase::Receiving, None, bytes, total),
                 Stage::Refused => {
                     (Phase::Failed, shown.as_ref().and_then(|it| it.file_id), 0, None)
                 }

@@ -1,4 +1,4 @@
-//! Pages of a whole drive or trash that were read lately.
+//! Pages of a shelf that were read lately.
 //!
 //! Every change to a file or its blob moves the head of the log, and the head is part of a page's
 //! key. So a page that is found here is what the database would give.
@@ -8,16 +8,17 @@ use std::{num::NonZeroUsize, sync::Arc};
 use lru::LruCache;
 use parking_lot::Mutex;
 
+use super::accounts::View;
 use crate::{
-    db::Sql,
-    model::{Epoch, File, Organization, OrganizationId, Position, Result, Scan},
+    db::{Shelf, Sql},
+    model::{Epoch, File, OrganizationId, Position, Result, Scan},
 };
 
 const PAGES: NonZeroUsize = NonZeroUsize::new(256).unwrap();
 /// Longer pages are for programs, which read each once.
 const MOST_ROWS: usize = 201;
 
-type Key = (OrganizationId, Epoch, i64, bool, Scan);
+type Key = (OrganizationId, Epoch, i64, Shelf, Scan);
 type Rows = Vec<(Position, File)>;
 
 pub struct RecentPages(Mutex<LruCache<Key, Arc<Rows>>>);
@@ -30,16 +31,17 @@ impl RecentPages {
     pub async fn scan(
         &self,
         sql: &Sql<'_>,
-        of: &Organization,
-        trashed: bool,
+        view: &View,
+        shelf: Shelf,
         scan: &Scan,
     ) -> Result<Rows> {
-        let key = (of.id, of.epoch, of.head, trashed, scan.clone());
+        let of = view.organization();
+        let key = (of.id, of.epoch, of.head, shelf, scan.clone());
         let known = self.0.lock().get(&key).cloned();
         if let Some(rows) = known {
             return Ok(rows.to_vec());
         }
-        let rows = sql.scan(of.id, trashed, scan).await?;
+        let rows = sql.scan(&view.tree, shelf, scan).await?;
         if rows.len() <= MOST_ROWS {
             let kept = Arc::new(rows.clone());
             self.0.lock().put(key, kept);

@@ -1,12 +1,12 @@
 //! Upload requests that are under way. This is all in memory: byte progress is not logged.
 
-use std::{collections::HashMap, sync::Arc};
+use std::{collections::HashMap, sync::Arc, time::Instant};
 
 use parking_lot::Mutex;
 use tokio::sync::broadcast;
 
 use super::Drive;
-use crate::model::{BlobId, Caller, ErrorCode, File, FileId, KeyId, Sha256, Status, Verdict};
+use crate::model::{ActorId, BlobId, Caller, ErrorCode, File, FileId, Sha256, Status, Verdict};
 
 const MAX_KEY_LENGTH: usize = 255;
 
@@ -25,14 +25,14 @@ impl IdempotencyKey {
             let rule = format!("An Idempotency-Key needs 1 to {MAX_KEY_LENGTH} bytes.");
             return Err(ErrorCode::InvalidInput.because(rule));
         }
-        let request = Sha256::of(&[caller.key.0.as_bytes(), text.as_bytes()]);
+        let request = Sha256::of(&[caller.actor.0.as_bytes(), text.as_bytes()]);
         Ok(Self { text: text.to_owned(), request })
     }
 }
 
 #[derive(Clone, Copy)]
 pub(super) enum Stage {
-    Receiving { bytes: u64 },
+    Receiving { bytes: u64, total: Option<u64> },
     Created { file: FileId, blob: BlobId, size: u64, status: Status },
     Refused,
 }
@@ -91,13 +91,13 @@ struct Desk {
 }
 
 #[derive(Default)]
-pub(super) struct Transfers(Mutex<HashMap<KeyId, Desk>>);
+pub(super) struct Transfers(Mutex<HashMap<ActorId, Desk>>);
 
 impl Transfers {
     /// The caller's requests that are under way, and every later one.
     pub fn watch(&self, caller: &Caller) -> (Vec<Arc<Record>>, broadcast::Receiver<Arc<Record>>) {
         let mut desks = self.0.lock();
-        let desk = desks.entry(caller.key).or_default();
+        let desk = desks.entry(caller.actor).or_default();
         let watchers = desk.watchers.get_or_insert_with(|| broadcast::Sender::new(4096));
         (desk.live.values().cloned().collect(), watchers.subscribe())
     }
@@ -107,6 +107,7 @@ impl Transfers {
 pub struct Transfer {
     pub(super) caller: Caller,
     pub(super) record: Arc<Record>,
+    pub(super) began: Instant,
     all: Arc<Transfers>,
 }
 
@@ -115,7 +116,7 @@ impl Drive {
         let key = key.map(|key| IdempotencyKey::parse(&caller, key)).transpose()?;
         let record = Arc::new(Record { key, state: Mutex::default() });
         let mut desks = self.transfers.0.lock();
-        let desk = desks.entry(caller.key).or_default();
+        let desk = desks.entry(caller.actor).or_default();
         if record.key.is_some() {
             for (_, earlier) in desk.live.extract_if(|_, earlier| earlier.key == record.key) {
                 earlier.state.lock().successor = Some(record.clone());
@@ -123,11 +124,16 @@ impl Drive {
         }
         desk.live.insert(Arc::as_ptr(&record).addr(), record.clone());
         desk.watchers.take_if(|watchers| watchers.send(record.clone()).is_err());
-        Ok(Transfer { caller, record, all: self.transfers.clone() })
+        Ok(Transfer { caller, record, began: Instant::now(), all: self.transfers.clone() })
     }
 }
 
 impl Transfer {
+    /// What its receipts go by, if it has a key.
+    pub(super) fn request(&self) -> Option<Sha256> {
+        self.record.key.as_ref().map(|key| key.request)
+    }
+
     /// Sets aside the first places for the request's file parts.
     pub fn expect_parts(&self, places: usize) {
         self.record.state.lock().items.resize_with(places, Item::default);
@@ -164,8 +170,12 @@ impl Transfer {
 impl Drop for Transfer {
     fn drop(&mut self) {
         self.record.state.lock().ended = true;
-        if let Some(desk) = self.all.0.lock().get_mut(&self.caller.key) {
+        let mut desks = self.all.0.lock();
+        if let Some(desk) = desks.get_mut(&self.caller.actor) {
             desk.live.remove(&Arc::as_ptr(&self.record).addr());
+            if desk.live.is_empty() && desk.watchers.is_none() {
+                desks.remove(&self.caller.actor);
+            }
         }
     }
 }

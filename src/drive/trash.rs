@@ -1,35 +1,39 @@
-//! Deleting: to the trash, back, and for good.
+//! Deleting files: to the trash, back, and for good.
 
-use std::{collections::HashMap, time::Duration};
+use std::{
+    collections::{BTreeMap, HashMap, HashSet},
+    time::Duration,
+};
 
 use super::{
     Drive,
-    files::{Ids, Targets},
+    files::{Results, Targets},
+    folders::revive,
+    writes::STEP,
 };
 use crate::{
     db::{Change, Tx},
     model::{
-        Blob, Caller, ErrorCode, File, OrganizationId, Result, Status, Task, Timestamp, Verdict,
+        Blob, BlobId, Caller, ErrorCode, File, FileId, OrganizationId, Result, Status, Task,
+        Timestamp,
     },
 };
 
 /// By then a put whose worker has lost its lease has long ended.
 const LATE_PUT: Duration = Duration::from_hours(1);
 
+/// Files that are already on the wanted side are left as they are, so a repeat is harmless.
 impl Drive {
-    /// Files that are already on that side are left as they are, so a repeat is harmless.
-    pub async fn set_trashed(
-        &self,
-        caller: &Caller,
-        ids: Ids,
-        trashed: bool,
-    ) -> Result<Vec<Verdict<File>>> {
-        self.change_batch(caller, ids, |ids| SetTrashed { ids, trashed }).await
+    pub async fn trash(&self, caller: &Caller, ids: Vec<FileId>) -> Result<Results> {
+        self.change_batch(caller, Trash(ids)).await
     }
 
-    pub async fn purge(&self, caller: &Caller, ids: Ids) -> Result<Vec<Verdict<File>>> {
-        let results =
-            self.change_batch(caller, ids, |ids| Purge { ids, trashed_before: None }).await?;
+    pub async fn restore(&self, caller: &Caller, ids: Vec<FileId>) -> Result<Results> {
+        self.change_batch(caller, Restore(ids)).await
+    }
+
+    pub async fn purge(&self, caller: &Caller, ids: Vec<FileId>) -> Result<Results> {
+        let results = self.change_batch(caller, Purge { ids, trashed_before: None }).await?;
         // Its job would do this too, but not while the store is away, which is when the spool fills.
         let mut spooled: HashMap<_, _> = results
             .iter()
@@ -44,70 +48,81 @@ impl Drive {
         Ok(results)
     }
 
-    /// Purges what has been in the trash for longer than it is kept, and counts it.
-    pub(super) async fn empty_old_trash(&self, organization: OrganizationId) -> Result<usize> {
-        let cutoff = Timestamp::now() - self.settings().trash.retention;
+    /// Purges the files that were themselves deleted before `cutoff`, and counts them.
+    pub(super) async fn purge_old_files(
+        &self,
+        of: OrganizationId,
+        cutoff: Timestamp,
+    ) -> Result<usize> {
         let (mut after, mut purged) = (None, 0);
         loop {
-            let ids = self.db.read().trashed_before(organization, cutoff, after, 500).await?;
+            let ids = self.db.read().trashed_before(of, cutoff, after, STEP).await?;
             let Some(&last) = ids.last() else { return Ok(purged) };
-            let ids = ids.into_iter().map(Some).collect();
-            let results = self.db.write(organization, Purge { ids, trashed_before: Some(cutoff) });
+            let results = self.db.write(of, Purge { ids, trashed_before: Some(cutoff) });
             purged += results.await?.iter().flatten().count();
             after = Some(last);
         }
     }
 }
 
-struct SetTrashed {
-    ids: Ids,
-    trashed: bool,
-}
+pub(super) struct Trash(pub Vec<FileId>);
 
-impl Change for SetTrashed {
-    type Outcome = Vec<Verdict<File>>;
+impl Change for Trash {
+    type Outcome = Results;
 
     fn rows(&self) -> usize {
-        self.ids.len()
+        self.0.len()
     }
 
-    async fn apply(&self, tx: &mut Tx<'_>) -> Result<Self::Outcome> {
-        let before = Targets::load(&self.ids, tx).await?;
-        let moving = before.pick(|file| file.is_trashed() != self.trashed);
-        tx.set_trashed(&Vec::from_iter(moving.iter().map(|file| file.id)), self.trashed).await?;
-        Ok(Targets::load(&self.ids, tx).await?.results(|_| Ok(())))
+    async fn apply(&self, tx: &mut Tx<'_>) -> Result<Results> {
+        let before = Targets::load(&self.0, tx).await?;
+        tx.trash_files(&before.pick(|file| !file.is_trashed())).await?;
+        Ok(Targets::load(&self.0, tx).await?.results(|_| Ok(())))
     }
 }
 
-struct Purge {
-    ids: Ids,
+pub(super) struct Restore(pub Vec<FileId>);
+
+impl Change for Restore {
+    type Outcome = Results;
+
+    fn rows(&self) -> usize {
+        self.0.len()
+    }
+
+    async fn apply(&self, tx: &mut Tx<'_>) -> Result<Results> {
+        let before = Targets::load(&self.0, tx).await?;
+        let mut by_folder = BTreeMap::<_, Vec<_>>::new();
+        for file in before.pick(File::is_trashed) {
+            by_folder.entry(file.folder).or_default().push(file);
+        }
+        for (folder, files) in by_folder {
+            let folder = revive(folder, tx)?;
+            tx.restore_files(&files, folder).await?;
+        }
+        Ok(Targets::load(&self.0, tx).await?.results(|_| Ok(())))
+    }
+}
+
+pub(super) struct Purge {
+    pub ids: Vec<FileId>,
     /// Checked under the lock, because a file may have been restored and trashed again meanwhile.
-    trashed_before: Option<Timestamp>,
+    pub trashed_before: Option<Timestamp>,
 }
 
 impl Change for Purge {
-    type Outcome = Vec<Verdict<File>>;
+    type Outcome = Results;
 
     fn rows(&self) -> usize {
         self.ids.len()
     }
 
-    async fn apply(&self, tx: &mut Tx<'_>) -> Result<Self::Outcome> {
+    async fn apply(&self, tx: &mut Tx<'_>) -> Result<Results> {
         let due = |file: &File| {
             file.trashed_at.is_some_and(|at| self.trashed_before.is_none_or(|cutoff| at < cutoff))
         };
         let targets = Targets::load(&self.ids, tx).await?;
-        let doomed = targets.pick(due);
-        tx.delete_files(&Vec::from_iter(doomed.iter().map(|file| file.id))).await?;
-
-        let mut blobs: HashMap<_, _> =
-            doomed.iter().map(|it| (it.blob.id, it.blob.clone())).collect();
-        let ids: Vec<_> = blobs.keys().copied().collect();
-        for used in tx.read().blobs_in_use(tx.organization.id, &ids).await? {
-            blobs.remove(&used);
-        }
-        collect(&Vec::from_iter(blobs.into_values()), tx).await?;
-
+        destroy(&targets.pick(due), tx).await?;
         Ok(targets.results(|file| match due(file) {
             true => Ok(()),
             false => Err(ErrorCode::Conflict.because("Only a file in the trash can be purged.")),
@@ -115,15 +130,27 @@ impl Change for Purge {
     }
 }
 
-/// Deletes blobs that no file has any more. Their bytes go after their rows, by jobs.
-async fn collect(blobs: &[Blob], tx: &mut Tx<'_>) -> Result<()> {
+/// Removes files for good, with their versions.
+pub(super) async fn destroy(files: &[&File], tx: &mut Tx<'_>) -> Result<()> {
+    let ids: Vec<_> = files.iter().map(|file| file.id).collect();
+    let versions = tx.read().versions_of(tx.organization.id, &ids).await?;
+    tx.delete_versions(&versions).await?;
+    tx.delete_files(files).await?;
+    let blobs = files.iter().map(|it| it.blob.id).chain(versions.iter().map(|it| it.blob.id));
+    collect(blobs.collect(), tx).await
+}
+
+/// Deletes those of the blobs that nothing has any more. Their bytes go after their rows, by jobs.
+pub(super) async fn collect(ids: HashSet<BlobId>, tx: &mut Tx<'_>) -> Result<()> {
+    let blobs = tx.read().unused_blobs(tx.organization.id, &Vec::from_iter(ids)).await?;
     let unstored = || blobs.iter().filter(|blob| blob.status != Status::Stored);
     let removal = |blob: &Blob| Task::Remove {
         object_key: Some(blob.object_key.clone()),
         spool_file: blob.spool_file(),
     };
+    tx.organization.used_bytes -= blobs.iter().map(|blob| blob.size as i64).sum::<i64>();
     tx.delete_jobs(&Vec::from_iter(unstored().map(|blob| blob.id.into()))).await?;
-    tx.delete_blobs(blobs).await?;
+    tx.delete_blobs(&blobs).await?;
     tx.enqueue(blobs.iter().map(removal).collect(), tx.now).await?;
     // A blob that a worker has ever touched may have a put in flight, which could land afterwards.
     let touched = unstored().filter(|blob| blob.revision > 0);

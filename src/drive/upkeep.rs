@@ -7,7 +7,7 @@ use tokio::time::timeout;
 use super::Drive;
 use crate::{
     db::{Change, Tx},
-    model::Result,
+    model::{Result, Timestamp},
 };
 
 /// How long a part has to show that it works.
@@ -60,15 +60,21 @@ impl Drive {
 
     pub async fn nightly(&self) -> Result<()> {
         // First, because on a full disk this is what lets the rest go through.
-        let orphans = self.remove_spool_orphans().await?;
-        let mut purged = 0;
+        let mut orphans = self.remove_spool_orphans().await?;
+        let (mut purged, cutoff) = (0, Timestamp::now() - self.settings().trash.retention);
         for organization in self.db.read().all_organizations().await? {
-            // A disabled organization cannot restore anything, so its trash waits.
+            // A disabled organization cannot restore anything, so its trash and versions wait.
             if !organization.disabled {
-                purged += self.empty_old_trash(organization.id).await?;
+                purged += self.purge_old_files(organization.id, cutoff).await?;
+                let tree = self.db.tree(&organization).await?;
+                purged += self.purge_trashed_folders(&tree, None, Some(cutoff)).await?;
+                self.purge_old_versions(organization.id).await?;
             }
+            self.trim_log(organization.id).await?;
             while self.db.write(organization.id, ExpireRows).await? {}
         }
+        self.resumables.keep_only(&self.db.read().resumable_ids().await?);
+        orphans += self.remove_spool_orphans().await?;
         self.search.forget_unused(Duration::from_hours(7 * 24));
         self.trim_cache().await?;
         self.db.checkpoint().await?;
@@ -106,8 +112,10 @@ impl Drive {
         let mut orphans = self.spool.unowned().await?;
         if !orphans.is_empty() {
             self.db.outwait_writers().await?;
-            for needed in self.db.read().spool_files().await? {
-                orphans.remove(&needed);
+            // In this order, because a resumable upload's file passes to its blob.
+            let sql = self.db.read();
+            for needed in sql.resumable_ids().await?.iter().chain(&sql.spool_files().await?) {
+                orphans.remove(needed);
             }
         }
         let count = orphans.len();
@@ -123,6 +131,9 @@ impl Change for ExpireRows {
     type Outcome = bool;
 
     async fn apply(&self, tx: &mut Tx<'_>) -> Result<bool> {
-        Ok(tx.expire_receipts().await? | tx.expire_selections().await?)
+        // An upload that outlasts its token is told from one whose token was revoked by the row.
+        let credentials = tx.expire_credentials(tx.now - Duration::from_hours(24)).await?;
+        let uploads = tx.expire_resumables().await? | tx.expire_receipts().await?;
+        Ok(credentials | uploads | tx.expire_selections().await?)
     }
 }

@@ -1,27 +1,37 @@
 //! Taking in files: as bytes, or by the hash of a content that the organization holds.
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 
 use bytes::Bytes;
 
 use super::{
     Drive,
-    add_files::{AddFiles, Content, NewFile, Requested},
+    add_files::{NewFile, Requested},
+    blob_plan::Content,
     transfers::{Stage, Transfer},
 };
 use crate::{
-    model::{ErrorCode, File, FileName, Result, Sha256, Verdict},
+    model::{
+        Caller, ErrorCode, FileName, Organization, Placing, Result, Sha256, Timestamp, Uploaded,
+        Verdict,
+    },
     storage::{Intake, Received},
 };
 
 /// How much of one request's small contents may wait in memory. The rest spool as files.
 const MEMORY_PER_REQUEST: u64 = 8 << 20;
+/// A larger file that cannot fit in the quota is refused unread. A smaller one is cheap to take
+/// in, and may turn out to be a duplicate, which needs no room.
+const WORTH_READING: u64 = 1 << 20;
+const RECEIPT_LIFE: Duration = Duration::from_hours(24);
+/// A request that has taken longer has its credential checked again before it commits.
+const FRESH: Duration = Duration::from_secs(1);
 
 /// A file part of a request, received whole or refused.
 #[derive(Clone)]
 pub struct Part {
-    name: Verdict<FileName>,
-    content: Verdict<Arc<Received>>,
+    pub(super) name: Verdict<FileName>,
+    pub(super) content: Verdict<Arc<Received>>,
 }
 
 /// A file part that is arriving.
@@ -31,6 +41,8 @@ pub struct Arrival<'a> {
     places: &'a [usize],
     name: Verdict<FileName>,
     intake: Verdict<Intake>,
+    /// Read once the part is large. `None` inside means that the quota is left to the commit.
+    quota: Option<Option<Organization>>,
 }
 
 pub struct UploadItem {
@@ -38,12 +50,14 @@ pub struct UploadItem {
     pub part: Part,
     pub name: Option<String>,
     pub sha256: Option<String>,
+    pub placing: Placing,
 }
 
 pub struct InstantItem {
     pub name: String,
     pub sha256: String,
     pub size: u64,
+    pub placing: Placing,
 }
 
 impl Drive {
@@ -59,7 +73,7 @@ impl Drive {
             Err(ErrorCode::InvalidName.because("The part has no file name, or not in UTF-8."))
         });
         let intake = Ok(Intake::new(self.spool.clone()));
-        let arrival = Arrival { drive: self, transfer, places, name, intake };
+        let arrival = Arrival { drive: self, transfer, places, name, intake, quota: None };
         arrival.report();
         Ok(arrival)
     }
@@ -68,50 +82,61 @@ impl Drive {
         &self,
         transfer: &Transfer,
         items: Vec<UploadItem>,
-    ) -> Result<Vec<Verdict<File>>> {
+    ) -> Result<Vec<Verdict<Uploaded>>> {
         self.check_batch(items.len())?;
-        let requested = |UploadItem { place, part, name, sha256 }| {
-            let name = name.map_or(part.name, |name: String| FileName::parse(&name));
-            let content = part.content.and_then(|received| {
-                check_hash(&received, sha256.as_deref())?;
-                Ok(Content::Received(received))
-            });
-            requested(transfer.claim_place(Some(place)), name, content)
-        };
-        self.add_files(transfer, items.into_iter().map(requested).collect()).await
+        let items = items.into_iter().map(|it| it.requested(|at| transfer.claim_place(Some(at))));
+        self.commit(&transfer.caller, transfer, items.collect(), None).await
     }
 
     pub async fn instant_upload(
         &self,
         transfer: &Transfer,
         items: Vec<InstantItem>,
-    ) -> Result<Vec<Verdict<File>>> {
+    ) -> Result<Vec<Verdict<Uploaded>>> {
         self.check_batch(items.len())?;
-        let requested = |InstantItem { name, sha256, size }| {
+        let requested = |InstantItem { name, sha256, size, placing }| {
             let content = sha256.parse().map(|sha256| Content::Claimed { sha256, size });
             let content = self.check_size(size).and(content);
-            requested(transfer.claim_place(None), FileName::parse(&name), content)
+            requested(transfer.claim_place(None), FileName::parse(&name), content, &placing)
         };
-        self.add_files(transfer, items.into_iter().map(requested).collect()).await
+        self.commit(&transfer.caller, transfer, items.into_iter().map(requested).collect(), None)
+            .await
     }
 
-    async fn add_files(
+    /// Receipts last a day, or until `remember_until` if that is later.
+    pub(super) async fn commit(
         &self,
+        caller: &Caller,
         transfer: &Transfer,
-        items: Vec<Requested>,
-    ) -> Result<Vec<Verdict<File>>> {
-        transfer.caller.may_edit()?;
-        let items: Arc<[Requested]> = items.into();
-        let request = transfer.record.key.as_ref().map(|key| key.request);
-        let change = AddFiles { request, items: items.clone(), spool: self.spool.clone() };
-        let results = self.db.write(transfer.caller.organization, change).await?;
+        items: Arc<[Requested]>,
+        remember_until: Option<Timestamp>,
+    ) -> Result<Vec<Verdict<Uploaded>>> {
+        caller.may_edit()?;
+        if transfer.began.elapsed() > FRESH {
+            self.still_may_edit(caller).await?;
+        }
+        let until = remember_until.max(Some(Timestamp::now() + RECEIPT_LIFE));
+        let results = self.add_files(caller, transfer.request().zip(until), items.clone()).await?;
         for (item, result) in items.iter().zip(&results) {
-            transfer.report(item.place, &item.label, Stage::of(result.as_ref().ok()));
+            let file = result.as_ref().ok().map(|uploaded| &uploaded.file);
+            transfer.report(item.place, &item.label, Stage::of(file));
         }
         Ok(results)
     }
 
-    fn check_size(&self, size: u64) -> Verdict<()> {
+    /// The organization, if it has a quota that can refuse this request's files unread. That of a
+    /// repeated request cannot, since the first may be what has filled it.
+    async fn quota_for(&self, transfer: &Transfer) -> Result<Option<Organization>> {
+        let sql = self.db.read();
+        let organization = sql.organization(transfer.caller.organization).await?;
+        if organization.quota.is_none() {
+            return Ok(None);
+        }
+        let receipts = sql.receipts(transfer.request().as_slice()).await?;
+        Ok(receipts.iter().all(|it| it.accepted.is_none()).then_some(organization))
+    }
+
+    pub(super) fn check_size(&self, size: u64) -> Verdict<()> {
         let most = self.limits().file_size;
         if size > most.0 {
             let message = format!("A file can have at most {most} (limits.file_size).");
@@ -121,13 +146,27 @@ impl Drive {
     }
 }
 
-fn requested(place: usize, name: Verdict<FileName>, content: Verdict<Content>) -> Requested {
-    let label = label(&name).to_owned();
-    Requested {
-        place,
-        label,
-        file: content.and_then(|content| Ok(NewFile { name: name?, content })),
+impl UploadItem {
+    /// `claim` gives the item's place in the request from its part's.
+    pub(super) fn requested(self, claim: impl FnOnce(usize) -> usize) -> Requested {
+        let Self { place, part, name, sha256, placing } = self;
+        let name = name.map_or(part.name, |name| FileName::parse(&name));
+        let content = part.content.and_then(|received| {
+            check_hash(&received, sha256.as_deref())?;
+            Ok(Content::Received(received))
+        });
+        requested(claim(place), name, content, &placing)
     }
+}
+
+fn requested(
+    place: usize,
+    name: Verdict<FileName>,
+    content: Verdict<Content>,
+    placing: &Placing,
+) -> Requested {
+    let label = label(&name).to_owned();
+    Requested { place, label, file: content.and_then(|it| NewFile::new(name?, it, placing)) }
 }
 
 /// What progress reports call an item.
@@ -146,12 +185,17 @@ fn check_hash(received: &Received, claimed: Option<&str>) -> Verdict<()> {
 
 impl Arrival<'_> {
     /// Refuses the part, and lets go of its bytes, if it is too large with this many more.
-    pub fn expect_at_least(&mut self, more: u64) {
-        if let Ok(intake) = &self.intake
-            && let Err(refusal) = self.drive.check_size(intake.size().saturating_add(more))
-        {
+    pub async fn expect_at_least(&mut self, more: u64) -> Result<()> {
+        let Ok(intake) = &self.intake else { return Ok(()) };
+        let size = intake.size().saturating_add(more);
+        if size > WORTH_READING && self.quota.is_none() {
+            self.quota = Some(self.drive.quota_for(self.transfer).await?);
+        }
+        let fits = self.quota.iter().flatten().try_for_each(|it| it.check_room(size));
+        if let Err(refusal) = self.drive.check_size(size).and(fits) {
             self.intake = Err(refusal);
         }
+        Ok(())
     }
 
     pub fn is_refused(&self) -> bool {
@@ -159,7 +203,7 @@ impl Arrival<'_> {
     }
 
     pub async fn push(&mut self, chunk: Bytes) -> Result<()> {
-        self.expect_at_least(chunk.len() as u64);
+        self.expect_at_least(chunk.len() as u64).await?;
         if let Ok(intake) = &mut self.intake {
             intake.push(chunk).await?;
         }
@@ -188,8 +232,10 @@ impl Arrival<'_> {
     }
 
     fn report(&self) {
-        let stage =
-            self.intake.as_ref().map_or(Stage::Refused, |it| Stage::Receiving { bytes: it.size() });
+        let stage = self
+            .intake
+            .as_ref()
+            .map_or(Stage::Refused, |it| Stage::Receiving { bytes: it.size(), total: None });
         for &place in self.places {
             self.transfer.report(place, label(&self.name), stage);
         }

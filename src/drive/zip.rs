@@ -13,8 +13,11 @@ const VERSION_ZIP64: u16 = 45;
 const MADE_ON_UNIX: u16 = 3 << 8 | VERSION_ZIP64;
 const UTF8_NAME: u16 = 1 << 11;
 const REGULAR_FILE: u32 = 0o100_644 << 16;
+/// With the flag that Windows reads.
+const DIRECTORY: u32 = 0o040_755 << 16 | 0x10;
 
-/// A file, not compressed: nearly all teaching material already is.
+/// A file, not compressed: nearly all teaching material already is. A name that ends in a slash
+/// is a folder's.
 pub struct Entry<'a> {
     pub name: &'a str,
     pub size: u64,
@@ -42,7 +45,7 @@ impl Entry<'_> {
         out.put_u16_le(MADE_ON_UNIX);
         let extra = self.common_fields(wide, out);
         out.put_bytes(0, 6); // No comment, first disk, no internal attributes.
-        out.put_u32_le(REGULAR_FILE);
+        out.put_u32_le(if self.name.ends_with('/') { DIRECTORY } else { REGULAR_FILE });
         out.put_u32_le(if is_wide { u32::MAX } else { self.offset as u32 });
         out.put_slice(self.name.as_bytes());
         out.put_slice(&extra);
@@ -58,7 +61,7 @@ impl Entry<'_> {
         }
         // The time in UTC, for readers that know this field. The one below has no zone.
         extra.put_slice(b"UT\x05\x00\x01");
-        extra.put_u32_le(self.modified.utc().timestamp() as u32);
+        extra.put_u32_le(self.modified.utc().timestamp().clamp(0, u32::MAX.into()) as u32);
 
         let time = self.modified.utc().with_timezone(&Local);
         let years = (time.year() - 1980).clamp(0, 127) as u32;

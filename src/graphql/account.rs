@@ -16,14 +16,29 @@ impl ViewerQuery {
     }
 }
 
-pub struct Viewer(Arc<Scope>);
+pub struct Viewer(pub Arc<Scope>);
 
 /// Whoever a credential stands for.
 #[Object]
 impl Viewer {
-    /// The id of the API key.
+    /// The id that it has as an `Actor`.
     async fn id(&self) -> ID {
-        self.0.caller.key.into()
+        self.0.caller.actor.into()
+    }
+
+    /// Of the person, the key or the app's user.
+    async fn name(&self) -> Result<String> {
+        Ok(self.0.actor(self.0.caller.actor).await?.name)
+    }
+
+    /// Which of those it is.
+    async fn kind(&self) -> Result<ActorKind> {
+        Ok(self.0.actor(self.0.caller.actor).await?.kind.into())
+    }
+
+    /// Null unless it is a person.
+    async fn username(&self) -> Result<Option<String>> {
+        Ok(self.0.actor(self.0.caller.actor).await?.username().map(Into::into))
     }
 
     /// The one organization whose files it can reach.
@@ -41,12 +56,41 @@ impl Viewer {
 #[derive(Enum, Clone, Copy, PartialEq, Eq)]
 #[graphql(remote = "model::Role")]
 pub enum Role {
-    /// Everything.
+    /// Also manage people and keys, and read the audit trail.
     Admin,
-    /// Read and change files.
+    /// Also change and share files and folders.
     Editor,
-    /// Read files.
+    /// Read, download and export.
     Viewer,
+}
+
+/// Someone who does things. They keep their name here after they are removed.
+#[derive(SimpleObject)]
+pub struct Actor {
+    /// That of the `Person` or the `ApiKey`.
+    id: ID,
+    /// As it is now.
+    name: String,
+    /// What sort they are.
+    kind: ActorKind,
+}
+
+impl From<model::Actor> for Actor {
+    fn from(it: model::Actor) -> Self {
+        Self { id: it.id.into(), name: it.name, kind: it.kind.into() }
+    }
+}
+
+/// The sorts of actor.
+#[derive(Enum, Clone, Copy, PartialEq, Eq)]
+#[graphql(remote = "model::ActorKind")]
+pub enum ActorKind {
+    /// Signs in with a password.
+    Person,
+    /// A program.
+    ApiKey,
+    /// A user of an institution's own app, with a token.
+    AppUser,
 }
 
 /// A school or other body. It can neither see nor infer another's files.
@@ -56,12 +100,16 @@ pub struct Organization {
     id: ID,
     /// Set by the operator.
     name: String,
-    /// Distinct content held, trash included: identical files count once.
+    /// Distinct content held, trash and versions included: identical files count once.
     used_bytes: ByteCount,
+    /// The most that `usedBytes` may grow to. Null for no limit.
+    quota_bytes: Option<ByteCount>,
 }
 
 impl From<model::Organization> for Organization {
     fn from(it: model::Organization) -> Self {
-        Self { id: it.id.into(), name: it.name, used_bytes: ByteCount(it.used_bytes as u64) }
+        let bytes = |count: i64| ByteCount(count as u64);
+        let (used_bytes, quota_bytes) = (bytes(it.used_bytes), it.quota.map(bytes));
+        Self { id: it.id.into(), name: it.name, used_bytes, quota_bytes }
     }
 }

@@ -1,16 +1,17 @@
 //! Lists of files.
 
-use async_graphql::{Context, Enum, InputObject, Object, SimpleObject};
+use async_graphql::{Context, Enum, ID, InputObject, Object, SimpleObject};
 
 use super::{
     error::Result,
     file::{File, UploadStatus},
-    scalars::DateTime,
+    paging::{PageInfo, int},
+    scalars::{DateTime, given_folder, period},
     scope::Scope,
 };
 use crate::{
     drive::{Page, PageRequest, Wanted},
-    model::{self, Filter, Order, Position, Timestamp, Verdict},
+    model::{self, Filter, Order, Place, Position, Verdict},
 };
 
 #[derive(Default)]
@@ -66,9 +67,34 @@ pub struct FileFilter {
     updated_after: Option<DateTime>,
     /// Strictly before.
     updated_before: Option<DateTime>,
+    /// Strictly after, by `modifiedAt`.
+    modified_after: Option<DateTime>,
+    /// Strictly before, by `modifiedAt`.
+    modified_before: Option<DateTime>,
     /// The trash instead of the drive.
     #[graphql(default)]
     trashed: bool,
+    /// With `trashed`, leaves out what is there only because a folder above it is.
+    #[graphql(default)]
+    trashed_directly: bool,
+    /// Every folder when left out.
+    folder: Option<FolderScope>,
+}
+
+/// A folder to look in. `{}` is the top level.
+#[derive(InputObject)]
+pub struct FolderScope {
+    /// Null for the top level.
+    id: Option<ID>,
+    /// Also look in every folder below it.
+    #[graphql(default)]
+    below: bool,
+}
+
+pub fn place(scope: Option<FolderScope>, trashed: bool, directly: bool) -> Place {
+    let below = scope.as_ref().is_some_and(|scope| scope.below);
+    let folders = scope.into_iter().map(|scope| given_folder(scope.id)).collect();
+    Place { folders, below, trashed, directly }
 }
 
 impl TryFrom<FileFilter> for Filter {
@@ -84,9 +110,9 @@ impl TryFrom<FileFilter> for Filter {
             engine: given.engine.map(Into::into),
             extensions: model::text::extensions(&given.extensions.unwrap_or_default())?,
             statuses,
-            updated_after: given.updated_after.map(|time| Timestamp::floor(time.0)),
-            updated_before: given.updated_before.map(|time| Timestamp::ceil(time.0)),
-            trashed: given.trashed,
+            updated: period(given.updated_after, given.updated_before),
+            modified: period(given.modified_after, given.modified_before),
+            place: place(given.folder, given.trashed, given.trashed_directly),
         })
     }
 }
@@ -129,6 +155,8 @@ pub enum FileOrderField {
     Name,
     /// The length of the content.
     Size,
+    /// The content's own modification time.
+    ModifiedAt,
 }
 
 /// Which way a list runs.
@@ -175,7 +203,7 @@ impl FileConnection {
 
     /// All that the filter matches, on every page.
     async fn total_count(&self) -> i32 {
-        self.page.total.unwrap_or_default().try_into().unwrap_or(i32::MAX)
+        int(self.page.total.unwrap_or_default())
     }
 
     /// Pass to `fileEvents` to miss nothing that happened after this page was read.
@@ -196,17 +224,4 @@ pub struct FileEdge<'a> {
     cursor: String,
     /// The file.
     node: &'a File,
-}
-
-/// Where a page lies in its list.
-#[derive(SimpleObject)]
-pub struct PageInfo {
-    /// Whether files follow this page.
-    has_next_page: bool,
-    /// Whether files precede this page.
-    has_previous_page: bool,
-    /// Pass as `before`, with `last`, for the previous page.
-    start_cursor: Option<String>,
-    /// Pass as `after`, with `first`, for the next page.
-    end_cursor: Option<String>,
 }

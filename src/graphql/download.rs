@@ -2,13 +2,13 @@ use async_graphql::{Context, ID, InputObject, Object, SimpleObject};
 
 use super::{
     connection::FileFilter,
-    error::{Result, UserError},
-    scalars::{DateTime, file_ids},
+    error::{Result, UserError, halves},
+    scalars::{DateTime, given_ids},
     scope::Scope,
 };
 use crate::{
     drive::{Chosen, Link},
-    model::{self, Error, Verdict},
+    model::{self, Verdict},
 };
 
 #[derive(Default)]
@@ -31,7 +31,7 @@ impl DownloadMutation {
         )
     }
 
-    /// A ZIP of the selection's contents.
+    /// A ZIP of the selection's contents, in their folders.
     async fn archive_files(
         &self,
         ctx: &Context<'_>,
@@ -47,6 +47,8 @@ impl DownloadMutation {
 pub struct FileSelection {
     /// Up to 10,000, which keep their order.
     ids: Option<Vec<ID>>,
+    /// Ticked folders, with all that is below them. They count as rows.
+    folder_ids: Option<Vec<ID>>,
     /// Applied when the link is followed, newest first. `{}` is the whole drive.
     filter: Option<FileFilter>,
 }
@@ -54,7 +56,8 @@ pub struct FileSelection {
 impl FileSelection {
     fn chosen(self) -> Verdict<Chosen> {
         let filter = self.filter.map(TryInto::try_into).transpose()?;
-        Ok(Chosen { ids: self.ids.as_deref().map(file_ids), filter })
+        let files = self.ids.as_deref().map(given_ids);
+        Ok(Chosen { files, folders: self.folder_ids.as_deref().map(given_ids), filter })
     }
 }
 
@@ -71,14 +74,8 @@ pub struct DownloadResult {
 
 impl DownloadResult {
     fn new(link: model::Result<Link>) -> Result<Self> {
-        match link {
-            Ok(Link { url, expires_at }) => {
-                Ok(Self { url: Some(url), expires_at: Some(expires_at.into()), error: None })
-            }
-            Err(Error::User(error)) => {
-                Ok(Self { url: None, expires_at: None, error: Some(error.into()) })
-            }
-            Err(fault) => Err(fault.into()),
-        }
+        let (link, error) = halves(link)?;
+        let (url, expires_at) = link.map(|link| (link.url, link.expires_at.into())).unzip();
+        Ok(Self { url, expires_at, error })
     }
 }

@@ -8,6 +8,7 @@ use crate::model::{self, Error};
 
 /// Why an item or a request was refused. More codes may be added.
 #[derive(Enum, Clone, Copy, PartialEq, Eq)]
+#[graphql(remote = "model::ErrorCode")]
 pub enum ErrorCode {
     /// It does not exist, or belongs to another organization.
     NotFound,
@@ -27,21 +28,10 @@ pub enum ErrorCode {
     TooLarge,
     /// The organization has no room for it.
     QuotaExceeded,
-}
-
-impl From<model::ErrorCode> for ErrorCode {
-    fn from(code: model::ErrorCode) -> Self {
-        match code {
-            model::ErrorCode::NotFound => Self::NotFound,
-            model::ErrorCode::Forbidden => Self::Forbidden,
-            model::ErrorCode::Conflict => Self::Conflict,
-            model::ErrorCode::InvalidInput => Self::InvalidInput,
-            model::ErrorCode::InvalidName => Self::InvalidName,
-            model::ErrorCode::ContentUnknown => Self::ContentUnknown,
-            model::ErrorCode::ChecksumMismatch => Self::ChecksumMismatch,
-            model::ErrorCode::TooLarge => Self::TooLarge,
-        }
-    }
+    /// Too many wrong passwords or passcodes. The message says how long to wait.
+    RateLimited,
+    /// The share link has a passcode: call `unlockShare`.
+    PasscodeRequired,
 }
 
 /// A failure that the caller can act on. Top-level errors are for bad requests and server faults.
@@ -57,6 +47,14 @@ impl From<model::UserError> for UserError {
     fn from(error: model::UserError) -> Self {
         Self { code: error.code.into(), message: error.message }
     }
+}
+
+/// The two halves of a result type. A fault that is not the caller's goes to the top.
+pub fn halves<T>(result: model::Result<T>) -> Result<(Option<T>, Option<UserError>)> {
+    Ok(match Error::verdict(result)? {
+        Ok(value) => (Some(value), None),
+        Err(refusal) => (None, Some(refusal.into())),
+    })
 }
 
 /// What resolvers fail with. It has no `Display`, so it cannot bypass the conversion below.
@@ -87,7 +85,7 @@ pub fn request_error(error: impl Into<Error>) -> ServerError {
     error
 }
 
-fn code_of(error: &Error) -> String {
+pub fn code_of(error: &Error) -> String {
     match error {
         Error::User(error) => enum_value(ErrorCode::from(error.code)).to_string(),
         Error::Unauthenticated(_) => "UNAUTHENTICATED".into(),

@@ -3,14 +3,16 @@ use std::sync::Arc;
 use async_graphql::{Context, Enum, ID, Object, SimpleObject};
 
 use super::{
-    account::Organization,
+    account::{Actor, Organization},
     error::{Result, UserError},
-    scalars::{ByteCount, DateTime, file_id},
+    folder::Folder,
+    scalars::{ByteCount, DateTime, given_folder},
     scope::Scope,
+    version::FileVersion,
 };
 use crate::{
     drive,
-    model::{self, Verdict},
+    model::{self, Uploaded, Verdict, created_at, given_id},
 };
 
 #[derive(Default)]
@@ -21,8 +23,21 @@ impl FileQuery {
     /// Null when the file does not exist or belongs to another organization.
     async fn file(&self, ctx: &Context<'_>, id: ID) -> Result<Option<File>> {
         let scope = Scope::of(ctx)?;
-        let file = scope.drive.file(&scope.caller, file_id(&id)).await?;
+        let file = scope.drive.file(&scope.caller, given_id(&id)).await?;
         Ok(file.map(|file| File::new(file, &scope)))
+    }
+
+    /// For each path below the folder, such as `maths/exam.pdf`, the file that an upload to it would
+    /// skip or replace: the newest of that name that is not in the trash.
+    async fn files_at(
+        &self,
+        ctx: &Context<'_>,
+        folder_id: Option<ID>,
+        paths: Vec<String>,
+    ) -> Result<Vec<Option<File>>> {
+        let scope = Scope::of(ctx)?;
+        let files = scope.drive.files_at(&scope.caller, given_folder(folder_id), &paths).await?;
+        Ok(files.into_iter().map(|file| Some(File::new(file?, &scope))).collect())
     }
 }
 
@@ -50,7 +65,7 @@ impl File {
         self.file.name.as_str()
     }
 
-    /// Grows with every change, status included. Of two copies of a file, keep the higher.
+    /// Grows with every change, status included, but not with a folder's. Of two copies of a file, keep the higher.
     async fn revision(&self) -> i32 {
         self.file.revision()
     }
@@ -88,7 +103,7 @@ impl File {
 
     /// When it was uploaded.
     async fn created_at(&self) -> DateTime {
-        self.file.id.created_at().into()
+        created_at(self.file.id.0).into()
     }
 
     /// The last change that a person made. A change of status leaves it alone.
@@ -96,7 +111,33 @@ impl File {
         self.file.updated_at.into()
     }
 
-    /// Null unless it is in the trash.
+    /// The content's modification time as its uploader gave it, or else when it was uploaded.
+    async fn modified_at(&self) -> DateTime {
+        self.file.modified_at.into()
+    }
+
+    /// Who uploaded its present content.
+    async fn uploader(&self) -> Result<Actor> {
+        Ok(self.scope.actor(self.file.uploader).await?.into())
+    }
+
+    /// Null at the top level.
+    async fn folder(&self) -> Result<Option<Folder>> {
+        Folder::find(self.file.folder, &self.scope).await
+    }
+
+    /// Its folders and its name, such as `maths/exam.pdf`.
+    async fn path(&self) -> Result<String> {
+        Ok(self.scope.tree().await?.path_of(self.file.folder, &self.file.name))
+    }
+
+    /// The contents that it had before, newest first.
+    async fn versions(&self) -> Result<Vec<FileVersion>> {
+        let versions = self.scope.versions(self.file.id).await?.into_iter();
+        Ok(versions.map(|it| FileVersion::new(it, &self.file, &self.scope)).collect())
+    }
+
+    /// Null unless it, or a folder above it, is in the trash.
     async fn trashed_at(&self) -> Option<DateTime> {
         self.file.trashed_at.map(Into::into)
     }
@@ -150,6 +191,20 @@ pub enum UploadStatus {
     Failed,
 }
 
+/// What became of an upload.
+#[derive(Enum, Clone, Copy, PartialEq, Eq)]
+#[graphql(remote = "model::UploadOutcome")]
+pub enum UploadOutcome {
+    /// It is a new file.
+    Created,
+    /// A file of that name was there, and is what the result holds.
+    Skipped,
+    /// The file of that name has the new content, and the old one as a version.
+    Replaced,
+    /// The file of that name already had this content.
+    Unchanged,
+}
+
 /// Exactly one of `file` and `error` is set.
 #[derive(SimpleObject)]
 pub struct FileResult {
@@ -157,14 +212,28 @@ pub struct FileResult {
     file: Option<File>,
     /// Why nothing was changed.
     error: Option<UserError>,
+    /// What an upload did. Null in any other result.
+    outcome: Option<UploadOutcome>,
 }
 
 impl FileResult {
     pub fn new(verdict: Verdict<model::File>, scope: &Arc<Scope>) -> Self {
         match verdict {
-            Ok(file) => Self { file: Some(File::new(file, scope)), error: None },
-            Err(error) => Self { file: None, error: Some(error.into()) },
+            Ok(file) => Self { file: Some(File::new(file, scope)), error: None, outcome: None },
+            Err(error) => Self { file: None, error: Some(error.into()), outcome: None },
         }
+    }
+
+    pub fn one(result: model::Result<model::File>, scope: &Arc<Scope>) -> Result<Self> {
+        Ok(Self::new(model::Error::verdict(result)?, scope))
+    }
+
+    pub fn uploads(verdicts: Vec<Verdict<Uploaded>>, scope: &Arc<Scope>) -> Vec<Self> {
+        let result = |verdict: Verdict<Uploaded>| {
+            let outcome = verdict.as_ref().ok().map(|it| it.outcome.into());
+            Self { outcome, ..Self::new(verdict.map(|it| it.file), scope) }
+        };
+        verdicts.into_iter().map(result).collect()
     }
 
     pub fn all(verdicts: Vec<Verdict<model::File>>, scope: &Arc<Scope>) -> Vec<Self> {

@@ -18,12 +18,25 @@ use async_graphql::{
 use async_graphql_value::Value;
 
 use super::error::request_error;
-use crate::{config::Limits, drive::PageRequest, model::ErrorCode};
+use crate::{
+    config::Limits,
+    drive::PageRequest,
+    model::{ErrorCode, MAX_FOLDER_DEPTH},
+};
 
 pub const MAX_DEPTH: usize = 32;
 /// What a root field costs, in units of one resolved field: it may scan a million names.
 const ROOT_FIELD_COST: u64 = 1000;
 const LIST_COST: u64 = 5000;
+const USUAL_VERSIONS: u64 = 100;
+
+/// Mutations that scan, or check a password.
+fn is_heavy(name: &str) -> bool {
+    let passwords =
+        ["signIn", "acceptInvitation", "changePassword", "unlockShare", "createShareLink"];
+    let scans = ["exportFiles", "archiveFiles", "emptyTrash", "copyFolders", "purgeFolders"];
+    name.ends_with("MatchingFiles") || passwords.contains(&name) || scans.contains(&name)
+}
 
 fn too_large(message: String) -> ServerError {
     request_error(ErrorCode::TooLarge.because(message))
@@ -191,15 +204,27 @@ impl<'a> Walk<'a> {
         let below = if introspects { Level::Introspection } else { Level::Inner };
         let inner = self.selections(&field.selection_set.node, depth + 1, below)?;
         let (own, rows) = match (level, field.name.node.as_str()) {
-            (Level::Root, "files") => (LIST_COST, self.page_size(field)),
-            (Level::Root, "exportFiles" | "archiveFiles") => (LIST_COST, 1),
-            (Level::Root, "file" | "viewer" | "renameFile" | "uploadFile" | "__typename") => {
-                (100, 1)
+            (Level::Root, "files" | "folders" | "shared" | "auditTrail") => {
+                (LIST_COST, self.page_size(field))
             }
+            (Level::Root, "people" | "apiKeys" | "shareLinks") => {
+                (LIST_COST, self.page_size(field))
+            }
+            (Level::Root, name) if is_heavy(name) => (LIST_COST, self.batch_size(field)),
+            (
+                Level::Root,
+                "file" | "folder" | "viewer" | "renameFile" | "uploadFile" | "__typename",
+            ) => (100, 1),
             (Level::Root, _) => (ROOT_FIELD_COST, self.batch_size(field)),
+            (Level::Inner, "versions") => (1, USUAL_VERSIONS),
+            // Once for a page of a share link, which is counted as if for each of its rows.
+            (Level::Inner, "breadcrumbs") if depth == 1 => (1, 1),
+            (Level::Inner, "breadcrumbs") => (1, MAX_FOLDER_DEPTH as u64),
             // Texts that can be long.
+            (Level::Inner, "path") => (32, 1),
             (Level::Inner, "cursor") => (16, 1),
             (Level::Inner, "name" | "extension" | "failure" | "storageKey") => (8, 1),
+            (Level::Inner, "subjectName" | "detail") => (8, 1),
             (Level::Inner, "downloadUrl" | "thumbnailUrl" | "message") => (3, 1),
             // Introspection's lists, at their usual lengths.
             (_, "types") => (1, 60),

@@ -1,19 +1,29 @@
 //! The schema, with thin resolvers, and the one guarded way in which transports run operations.
 
 mod account;
+mod audit;
 mod connection;
 mod download;
 mod edit;
 mod error;
 mod file;
+mod folder;
+mod folder_edit;
 mod guard;
+mod keys;
+mod paging;
+mod people;
 mod root_fields;
 mod scalars;
 mod scope;
 mod server;
+mod share;
+mod sign_in;
 mod subscription;
 mod upload;
 mod variables;
+mod version;
+mod visit;
 
 use std::{collections::HashSet, sync::Arc};
 
@@ -25,17 +35,40 @@ use async_graphql::{
 use futures::{StreamExt, stream::BoxStream};
 
 pub use self::{
-    error::{public_message, request_error},
+    error::{code_of, public_message, request_error},
     scalars::Upload,
-    scope::Session,
+    scope::{CookieChange, CookieSlot, Session},
 };
 use crate::drive::Drive;
 
 #[derive(MergedObject, Default)]
-struct Query(account::ViewerQuery, file::FileQuery, connection::FilesQuery, server::ServerQuery);
+struct Query(
+    account::ViewerQuery,
+    file::FileQuery,
+    connection::FilesQuery,
+    folder::FolderQuery,
+    server::ServerQuery,
+    people::PeopleQuery,
+    keys::KeyQuery,
+    share::ShareQuery,
+    audit::AuditQuery,
+    sign_in::InvitationQuery,
+    visit::VisitQuery,
+);
 
 #[derive(MergedObject, Default)]
-struct Mutation(upload::UploadMutation, edit::EditMutation, download::DownloadMutation);
+struct Mutation(
+    upload::UploadMutation,
+    edit::EditMutation,
+    folder_edit::FolderMutation,
+    version::VersionMutation,
+    download::DownloadMutation,
+    sign_in::SignInMutation,
+    people::PeopleMutation,
+    keys::KeyMutation,
+    share::ShareMutation,
+    visit::VisitMutation,
+);
 
 type DriveSchema = Schema<Query, Mutation, subscription::Subscription>;
 

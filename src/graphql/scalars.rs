@@ -1,7 +1,8 @@
 use async_graphql::{ID, InputValueError, InputValueResult, Scalar, ScalarType, Value};
 use chrono::{SecondsFormat, Utc};
+use uuid::Uuid;
 
-use crate::model::{FileId, Timestamp};
+use crate::model::{FolderId, Period, Timestamp, given_id};
 
 /// The place of a file among its request's.
 pub struct Upload(pub usize);
@@ -52,6 +53,16 @@ impl From<Timestamp> for DateTime {
     }
 }
 
+impl From<DateTime> for Timestamp {
+    fn from(time: DateTime) -> Self {
+        Self::floor(time.0)
+    }
+}
+
+pub fn period(after: Option<DateTime>, before: Option<DateTime>) -> Period {
+    Period { after: after.map(Into::into), before: before.map(|time| Timestamp::ceil(time.0)) }
+}
+
 pub struct ByteCount(pub u64);
 
 /// A number of bytes, as a JSON number. `Int` would overflow at 2 GiB.
@@ -71,11 +82,11 @@ impl ScalarType for ByteCount {
     }
 }
 
-/// An id that no file could have is not an error, only a file that is not found.
-pub fn file_id(id: &ID) -> Option<FileId> {
-    id.parse().ok()
+pub fn given_ids<Id: From<Uuid>>(ids: &[ID]) -> Vec<Id> {
+    ids.iter().map(|id| given_id(id)).collect()
 }
 
-pub fn file_ids(ids: &[ID]) -> Vec<Option<FileId>> {
-    ids.iter().map(file_id).collect()
+/// Null stands for the top level.
+pub fn given_folder(id: Option<ID>) -> FolderId {
+    id.map_or(FolderId::ROOT, |id| given_id(&id))
 }

@@ -1,6 +1,9 @@
 use async_graphql::{Context, Object, SimpleObject};
 
-use super::{connection::SearchEngine, error::Result, scalars::ByteCount, scope::Scope};
+use super::{
+    connection::SearchEngine, error::Result, paging::int, scalars::ByteCount, scope::Scope,
+};
+use crate::model::MAX_FOLDER_DEPTH;
 
 #[derive(Default)]
 pub struct ServerQuery;
@@ -12,13 +15,13 @@ impl ServerQuery {
         let settings = Scope::of(ctx)?.drive.settings();
         let elasticsearch =
             settings.elasticsearch.url.as_ref().map(|_| SearchEngine::Elasticsearch);
-        let int = |count: usize| count.try_into().unwrap_or(i32::MAX);
         Ok(Server {
             search_engines: [SearchEngine::Builtin].into_iter().chain(elasticsearch).collect(),
             default_search_engine: settings.default_engine().into(),
             max_file_size: ByteCount(settings.limits.file_size.0),
             max_batch_items: int(settings.limits.batch_items),
             max_selection_ids: int(settings.limits.selection_ids),
+            max_folder_depth: int(MAX_FOLDER_DEPTH),
             trash_retention_seconds: settings.trash.retention.as_secs_f64(),
         })
     }
@@ -37,6 +40,8 @@ pub struct Server {
     max_batch_items: i32,
     /// The most ids in an export or a ZIP.
     max_selection_ids: i32,
+    /// How deep folders can be nested.
+    max_folder_depth: i32,
     /// How long the trash keeps a file.
     trash_retention_seconds: f64,
 }

@@ -1,13 +1,8 @@
 use async_graphql::{Context, Enum, ID, SimpleObject, Subscription};
 use futures::{Stream, StreamExt};
 
-use super::{
-    error::Result,
-    file::File,
-    scalars::{self, ByteCount},
-    scope::Scope,
-};
-use crate::{drive, model};
+use super::{error::Result, file::File, folder::Folder, scalars::ByteCount, scope::Scope};
+use crate::{drive, model::given_id};
 
 pub struct Subscription;
 
@@ -20,12 +15,12 @@ impl Subscription {
         file_id: ID,
     ) -> Result<impl Stream<Item = Result<File>> + use<>> {
         let scope = Scope::of(ctx)?;
-        let files = scope.drive.upload_status(scope.caller, scalars::file_id(&file_id)).await?;
+        let files = scope.drive.upload_status(scope.caller, given_id(&file_id)).await?;
         Ok(files.map(move |file| Ok(File::new(file?, &scope.renewed()))))
     }
 
-    /// Progress of the caller's uploads. Given a request's Idempotency-Key, it follows that request
-    /// alone: it may open before or after it, starts with the current state and completes when
+    /// Progress of the caller's uploads. Given a request's Idempotency-Key, or the id of a tus upload,
+    /// it follows that one alone: it may open before or after it, starts with the current state and completes when
     /// every file has ended.
     async fn upload_progress(
         &self,
@@ -37,7 +32,7 @@ impl Subscription {
         Ok(reports.map(|report| Ok(report?.into())))
     }
 
-    /// Every change to the organization's files, in order, from `after` or else from now.
+    /// Every change to the organization's files and folders, in order, from `after` or else from now.
     async fn file_events(
         &self,
         ctx: &Context<'_>,
@@ -46,12 +41,15 @@ impl Subscription {
         let scope = Scope::of(ctx)?;
         let events = scope.drive.file_events(scope.caller, after.as_deref()).await?;
         Ok(events.map(move |event| {
-            let drive::FileEvent { cursor, kind, file_id, file } = event?;
+            let drive::FileEvent { cursor, kind, subject, file, folder } = event?;
+            let scope = scope.renewed();
             Ok(FileEvent {
                 cursor: cursor.to_string(),
                 kind: kind.into(),
-                file_id: Some(file_id.into()),
-                file: file.map(|file| File::new(file, &scope.renewed())),
+                file_id: subject.file().map(Into::into),
+                file: file.map(|file| File::new(file, &scope)),
+                folder_id: subject.folder().map(Into::into),
+                folder: folder.map(|folder| Folder::new(folder, &scope)),
             })
         }))
     }
@@ -72,7 +70,7 @@ pub struct UploadProgress {
     phase: UploadPhase,
     /// Bytes received while RECEIVING and QUEUED, and bytes stored from STORING on.
     bytes_done: ByteCount,
-    /// Null while RECEIVING, because a part does not state its length.
+    /// Null while a part of a multipart request is RECEIVING, because it does not state its length.
     bytes_total: Option<ByteCount>,
 }
 
@@ -106,7 +104,7 @@ pub enum UploadPhase {
     Failed,
 }
 
-/// One change to a file.
+/// One change to a file, or to a folder with all that is in it.
 #[derive(SimpleObject)]
 pub struct FileEvent {
     /// Pass as `after` to go on from here.
@@ -117,16 +115,24 @@ pub struct FileEvent {
     file_id: Option<ID>,
     /// The file as it is now; null once purged.
     file: Option<File>,
+    /// Null for a change to a file.
+    folder_id: Option<ID>,
+    /// The folder as it is now; null once purged.
+    folder: Option<Folder>,
 }
 
-/// What can happen to a file. More kinds may be added.
+/// What can happen to a file or folder. More kinds may be added.
 #[derive(Enum, Clone, Copy, PartialEq, Eq)]
-#[graphql(remote = "model::EventKind")]
+#[graphql(remote = "drive::EventKind")]
 pub enum FileEventKind {
-    /// Uploaded.
+    /// Uploaded, copied or made.
     Created,
     /// Given another name.
     Renamed,
+    /// Put in another folder.
+    Moved,
+    /// Given another content, by an upload or from a version.
+    Replaced,
     /// Its `status` changed.
     StatusChanged,
     /// Moved to the trash.

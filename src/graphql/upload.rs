@@ -1,14 +1,14 @@
-use async_graphql::{Context, InputObject, Object};
+use async_graphql::{Context, Enum, ID, InputObject, Object};
 
 use super::{
     error::Result,
     file::FileResult,
-    scalars::{ByteCount, Upload},
+    scalars::{ByteCount, DateTime, Upload, given_folder},
     scope::{Scope, Session},
 };
 use crate::{
     drive::{InstantItem, Transfer, UploadItem},
-    model::Error,
+    model::{self, Error, ErrorCode, Placing},
 };
 
 #[derive(Default)]
@@ -17,37 +17,83 @@ pub struct UploadMutation;
 #[Object]
 impl UploadMutation {
     /// `name` replaces the part's file name. `sha256`, when given, is checked against the bytes.
+    /// `folderPath` and `modifiedAt` are as in `UploadDetails`.
+    #[expect(clippy::too_many_arguments, reason = "they are the field's")]
     async fn upload_file(
         &self,
         ctx: &Context<'_>,
         file: Upload,
         name: Option<String>,
         #[graphql(name = "sha256")] sha256: Option<String>,
+        folder_id: Option<ID>,
+        folder_path: Option<String>,
+        modified_at: Option<DateTime>,
+        #[graphql(default_with = "IfExists::KeepBoth")] if_exists: IfExists,
     ) -> Result<FileResult> {
-        let scope = Scope::of(ctx)?;
-        let item = UploadItem { name, sha256, ..item(ctx, file) };
-        let mut results = scope.drive.upload(transfer(ctx)?, vec![item]).await?;
-        Ok(FileResult::new(results.remove(0), &scope))
+        let details = UploadDetails { name, sha256, folder_path, modified_at };
+        Ok(self
+            .upload_files(ctx, vec![file], Some(vec![details]), folder_id, if_exists)
+            .await?
+            .remove(0))
     }
 
     /// Like every batch: one result per input, in order, and a failed item spoils no other.
-    async fn upload_files(&self, ctx: &Context<'_>, files: Vec<Upload>) -> Result<Vec<FileResult>> {
-        let scope = Scope::of(ctx)?;
-        let items = files.into_iter().map(|file| item(ctx, file)).collect();
-        Ok(FileResult::all(scope.drive.upload(transfer(ctx)?, items).await?, &scope))
+    /// `details`, when given, has an entry for each file.
+    async fn upload_files(
+        &self,
+        ctx: &Context<'_>,
+        files: Vec<Upload>,
+        details: Option<Vec<UploadDetails>>,
+        folder_id: Option<ID>,
+        #[graphql(default_with = "IfExists::KeepBoth")] if_exists: IfExists,
+    ) -> Result<Vec<FileResult>> {
+        let (scope, placing) = (Scope::of(ctx)?, placing(folder_id, if_exists));
+        if details.as_ref().is_some_and(|details| details.len() != files.len()) {
+            return Err(ErrorCode::InvalidInput
+                .because("details needs one entry for each file.")
+                .into());
+        }
+        let mut details = details.into_iter().flatten();
+        let item = |Upload(place)| {
+            let UploadDetails { name, sha256, folder_path, modified_at } =
+                details.next().unwrap_or_default();
+            // Only the multipart reader makes an `Upload`, and it has received a part for each.
+            let part = Session::of(ctx).parts[place].clone();
+            UploadItem { place, part, name, sha256, placing: placing(folder_path, modified_at) }
+        };
+        let items = files.into_iter().map(item).collect();
+        Ok(FileResult::uploads(scope.drive.upload(transfer(ctx)?, items).await?, &scope))
     }
 
-    /// Creates files from content that the organization safely holds. Otherwise CONTENT_UNKNOWN.
+    /// Creates files from content that the organization safely holds. Otherwise CONTENT_UNKNOWN, or
+    /// QUOTA_EXCEEDED if the bytes would not fit.
     async fn instant_upload(
         &self,
         ctx: &Context<'_>,
         files: Vec<InstantUploadInput>,
+        folder_id: Option<ID>,
+        #[graphql(default_with = "IfExists::KeepBoth")] if_exists: IfExists,
     ) -> Result<Vec<FileResult>> {
-        let scope = Scope::of(ctx)?;
-        let item =
-            |InstantUploadInput { name, sha256, size }| InstantItem { name, sha256, size: size.0 };
+        let (scope, placing) = (Scope::of(ctx)?, placing(folder_id, if_exists));
+        let item = |InstantUploadInput { name, sha256, size, folder_path, modified_at }| {
+            InstantItem { name, sha256, size: size.0, placing: placing(folder_path, modified_at) }
+        };
         let items = files.into_iter().map(item).collect();
-        Ok(FileResult::all(scope.drive.instant_upload(transfer(ctx)?, items).await?, &scope))
+        Ok(FileResult::uploads(scope.drive.instant_upload(transfer(ctx)?, items).await?, &scope))
+    }
+}
+
+/// Takes what a request's items share, and then what is each one's own.
+fn placing(
+    folder: Option<ID>,
+    if_exists: IfExists,
+) -> impl Fn(Option<String>, Option<DateTime>) -> Placing {
+    let (folder, if_exists) = (given_folder(folder), if_exists.into());
+    move |folder_path, time| Placing {
+        folder,
+        folder_path,
+        modified_at: time.map(Into::into),
+        if_exists,
     }
 }
 
@@ -55,9 +101,30 @@ fn transfer<'a>(ctx: &Context<'a>) -> Result<&'a Transfer> {
     Ok(Session::of(ctx).transfer.as_ref().ok_or_else(Error::no_credential)?)
 }
 
-/// Only the multipart reader makes an `Upload`, and it has received a part for each.
-fn item(ctx: &Context<'_>, Upload(place): Upload) -> UploadItem {
-    UploadItem { place, part: Session::of(ctx).parts[place].clone(), name: None, sha256: None }
+/// What an upload does when its folder has a file of exactly that name.
+#[derive(Enum, Clone, Copy, PartialEq, Eq)]
+#[graphql(remote = "model::IfExists")]
+pub enum IfExists {
+    /// Adds another.
+    KeepBoth,
+    /// Leaves things as they are.
+    Skip,
+    /// Gives that file the new content, and keeps the old as a version.
+    Replace,
+}
+
+/// What can be said of one file of an upload.
+#[derive(InputObject, Default)]
+pub struct UploadDetails {
+    /// Replaces the part's file name.
+    name: Option<String>,
+    /// Checked against the bytes.
+    #[graphql(name = "sha256")]
+    sha256: Option<String>,
+    /// Folders below `folderId` to put it in, such as `maths/2030`. Missing ones are created.
+    folder_path: Option<String>,
+    /// The original's modification time.
+    modified_at: Option<DateTime>,
 }
 
 /// A file to create without sending its bytes.
@@ -70,4 +137,8 @@ pub struct InstantUploadInput {
     sha256: String,
     /// Of the content.
     size: ByteCount,
+    /// Folders below `folderId` to put it in, such as `maths/2030`. Missing ones are created.
+    folder_path: Option<String>,
+    /// The original's modification time.
+    modified_at: Option<DateTime>,
 }

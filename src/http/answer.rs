@@ -28,7 +28,8 @@ pub fn status_of(error: &Error) -> StatusCode {
         Error::User(error) => match error.code {
             ErrorCode::NotFound => StatusCode::NOT_FOUND,
             ErrorCode::Forbidden => StatusCode::FORBIDDEN,
-            ErrorCode::TooLarge => StatusCode::PAYLOAD_TOO_LARGE,
+            ErrorCode::Conflict => StatusCode::CONFLICT,
+            ErrorCode::TooLarge | ErrorCode::QuotaExceeded => StatusCode::PAYLOAD_TOO_LARGE,
             _ => StatusCode::BAD_REQUEST,
         },
         Error::Unauthenticated(_) => StatusCode::UNAUTHORIZED,
@@ -54,6 +55,14 @@ impl Refusal {
 
     pub fn malformed(message: impl Into<String>) -> Self {
         Self::new(StatusCode::BAD_REQUEST, message)
+    }
+
+    /// For a route that runs no query.
+    pub fn into_parts(self) -> (StatusCode, Error) {
+        match self {
+            Self::Http(status, error) => (status, error),
+            Self::Query(_) => Self::malformed("The query is not valid.").into_parts(),
+        }
     }
 }
 

@@ -15,16 +15,17 @@ use super::{
     Service,
     answer::{self, Accept, Refusal},
     body::Incoming,
+    credentials::address_of,
     multipart, socket,
 };
 use crate::{
     config::Limits,
     drive::Transfer,
-    graphql::Session,
+    graphql::{CookieSlot, Session},
     model::{Caller, Error, ErrorCode},
 };
 
-/// Without a credential there is only introspection, which needs no more.
+/// Without a credential there is only introspection, signing in and share links, which need no more.
 pub const ANONYMOUS_BODY: u64 = 128 << 10;
 
 pub async fn handle(State(service): State<Arc<Service>>, request: Request) -> Response {
@@ -44,30 +45,29 @@ async fn run(
     mut body: Incoming,
     accept: Accept,
 ) -> Result<Response, Refusal> {
-    let caller = match head.headers.get(header::AUTHORIZATION) {
-        Some(value) => Some(service.authenticate(value.to_str().unwrap_or_default()).await?),
-        None => None,
-    };
+    let caller = service.caller_of(&head.headers).await?;
+    let mut session = Session::new(caller, address_of(head));
     let request = if head.method != Method::POST {
         from_url(head)?
     } else if let Some(boundary) = multipart_boundary(&head.headers)? {
         // Before any byte of the body is read.
         let transfer = begin_transfer(service, caller.ok_or_else(Error::no_credential)?, head)?;
         let (operation, parts) = multipart::receive(service, &transfer, body, boundary).await?;
-        let session = Session { caller, transfer: Some(transfer), parts };
+        (session.transfer, session.parts) = (Some(transfer), parts);
         return Ok(accept.answer(service.api.execute(operation, session).await));
     } else {
         from_json(&read_json(&mut body, caller.is_some(), &service.drive.limits()).await?)?
     };
 
     let operation = service.api.prepare(request)?;
-    let mut session = Session { caller, ..Session::default() };
+    let cookie = CookieSlot::default();
     match operation.kind {
         OperationType::Query => {}
         OperationType::Mutation if head.method != Method::POST => {
             return Err(Refusal::new(StatusCode::METHOD_NOT_ALLOWED, "A mutation needs POST."));
         }
         OperationType::Mutation => {
+            session.cookie = Some(cookie.clone());
             session.transfer =
                 caller.map(|caller| begin_transfer(service, caller, head)).transpose()?;
         }
@@ -83,7 +83,10 @@ async fn run(
             return Err(Refusal::new(StatusCode::NOT_ACCEPTABLE, why));
         }
     }
-    Ok(accept.answer(service.api.execute(operation, session).await))
+    let mut response = accept.answer(service.api.execute(operation, session).await);
+    let cookie = cookie.lock().take().and_then(|change| service.set_cookie(change, &head.headers));
+    response.headers_mut().extend(cookie.map(|value| (header::SET_COOKIE, value)));
+    Ok(response)
 }
 
 fn begin_transfer(service: &Service, caller: Caller, head: &Parts) -> Result<Transfer, Refusal> {

@@ -3,6 +3,7 @@
 mod answer;
 mod body;
 mod conditions;
+mod credentials;
 mod download;
 mod graphql;
 mod health;
@@ -11,13 +12,14 @@ mod parts;
 mod server;
 mod socket;
 mod trace;
+mod tus;
 mod web;
 
 use std::{sync::Arc, time::Duration};
 
 use axum::{
     Router,
-    http::{HeaderName, HeaderValue, Method, header},
+    http::{HeaderValue, Method, header},
     middleware,
     routing::get,
 };
@@ -28,12 +30,7 @@ use tower_http::{
 };
 
 pub use self::server::serve;
-use crate::{
-    config,
-    drive::Drive,
-    graphql::Api,
-    model::{Caller, Error, Result},
-};
+use crate::{config, drive::Drive, graphql::Api};
 
 pub struct Service {
     pub drive: Arc<Drive>,
@@ -44,31 +41,23 @@ pub struct Service {
     pub tasks: TaskTracker,
 }
 
-impl Service {
-    /// `value` is that of an `Authorization` header, or its like on a socket.
-    async fn authenticate(&self, value: &str) -> Result<Caller> {
-        match value.trim().split_once(' ') {
-            Some((scheme, key)) if scheme.eq_ignore_ascii_case("bearer") => {
-                self.drive.authenticate(key.trim()).await
-            }
-            _ => Err(Error::no_credential()),
-        }
-    }
-}
-
 fn router(service: Arc<Service>, cors: &config::Cors) -> Router {
     let mut router = Router::new()
         .route("/graphql", get(graphql::handle).post(graphql::handle))
         .route(&format!("{}{{token}}", Drive::LINK_PATH), get(download::handle))
         .route("/healthz", get(health::alive))
         .route("/readyz", get(health::ready))
+        .merge(tus::routes())
         .merge(web::routes())
-        .with_state(service)
+        .with_state(service.clone())
         .layer(CatchPanicLayer::new());
     if !cors.origins.is_empty() {
         router = router.layer(cross_origin(cors));
     }
-    router.layer(middleware::from_fn(trace::request))
+    // Outside the CORS layer, which answers every OPTIONS request itself.
+    router
+        .layer(middleware::from_fn_with_state(service, tus::describe))
+        .layer(middleware::from_fn(trace::request))
 }
 
 fn cross_origin(cors: &config::Cors) -> CorsLayer {
@@ -81,17 +70,18 @@ fn cross_origin(cors: &config::Cors) -> CorsLayer {
             .collect::<Vec<_>>()
             .into(),
     };
-    let exposed: [HeaderName; 5] = [
+    let exposed = [
         header::ACCEPT_RANGES,
         header::CONTENT_DISPOSITION,
         header::CONTENT_RANGE,
         header::ETAG,
         trace::REQUEST_ID,
     ];
+    // Credentials are never allowed, so the cookie works from no other origin.
     CorsLayer::new()
         .allow_origin(origins)
-        .allow_methods([Method::GET, Method::HEAD, Method::POST])
+        .allow_methods([Method::GET, Method::HEAD, Method::POST, Method::PATCH, Method::DELETE])
         .allow_headers(AllowHeaders::mirror_request())
-        .expose_headers(exposed)
+        .expose_headers(Vec::from_iter(exposed.into_iter().chain(tus::ANSWER_HEADERS)))
         .max_age(Duration::from_hours(1))
 }

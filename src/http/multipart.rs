@@ -136,7 +136,9 @@ async fn read_files(
         let mut arrival = drive.receive(transfer, &places, file_name(&part).as_deref())?;
         let is_last = expected.is_empty();
         if is_last {
-            arrival.expect_at_least(reader.remaining().unwrap_or(0).saturating_sub(FRAMING));
+            arrival
+                .expect_at_least(reader.remaining().unwrap_or(0).saturating_sub(FRAMING))
+                .await?;
         }
         loop {
             // A refused file is read to its end only for the sake of those behind it.

@@ -2,14 +2,17 @@
 
 use std::{pin::pin, sync::Arc, time::Duration};
 
-use hyper::server::conn::http1;
+use hyper::{
+    server::conn::http1,
+    service::{Service as _, service_fn},
+};
 use hyper_util::{
     rt::{TokioIo, TokioTimer},
     service::TowerToHyperService,
 };
 use tokio::net::TcpListener;
 
-use super::Service;
+use super::{Service, credentials::Peer};
 
 /// Serves until `service.stopping`, and then until the requests in progress have been answered.
 pub async fn serve(listener: TcpListener, service: Arc<Service>) {
@@ -19,8 +22,8 @@ pub async fn serve(listener: TcpListener, service: Arc<Service>) {
     http.timer(TokioTimer::new());
 
     while let Some(accepted) = service.stopping.run_until_cancelled(listener.accept()).await {
-        let stream = match accepted {
-            Ok((stream, _)) => stream,
+        let (stream, peer) = match accepted {
+            Ok((stream, address)) => (stream, Peer(address.ip())),
             Err(error) => {
                 tracing::warn!(%error, "cannot accept a connection");
                 tokio::time::sleep(Duration::from_millis(100)).await;
@@ -29,8 +32,12 @@ pub async fn serve(listener: TcpListener, service: Arc<Service>) {
         };
         let _ = stream.set_nodelay(true);
         http.header_read_timeout(service.drive.limits().idle_time);
-        let connection =
-            http.serve_connection(TokioIo::new(stream), routes.clone()).with_upgrades();
+        let routes = routes.clone();
+        let answer = service_fn(move |mut request: hyper::Request<_>| {
+            request.extensions_mut().insert(peer);
+            routes.call(request)
+        });
+        let connection = http.serve_connection(TokioIo::new(stream), answer).with_upgrades();
         let stopping = service.stopping.child_token();
         service.tasks.spawn(async move {
             let mut connection = pin!(connection);

@@ -1,6 +1,7 @@
 //! `/graphql` over a WebSocket. The library speaks the protocols; the limits are added here.
 
 use std::{
+    net::IpAddr,
     sync::{
         Arc, OnceLock,
         atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed},
@@ -17,7 +18,7 @@ use axum::{
         FromRequestParts, WebSocketUpgrade,
         ws::{CloseFrame, Message, WebSocket, close_code},
     },
-    http::{StatusCode, request::Parts},
+    http::{HeaderMap, StatusCode, request::Parts},
     response::IntoResponse,
 };
 use futures::{
@@ -30,7 +31,7 @@ use tokio::time::{Instant, interval_at, timeout};
 use tokio_util::{sync::CancellationToken, task::AbortOnDropHandle};
 use tracing::{Instrument, Span};
 
-use super::{Service, graphql::ANONYMOUS_BODY};
+use super::{Service, credentials::address_of, graphql::ANONYMOUS_BODY};
 use crate::{
     graphql::{Operation, Session, public_message, request_error},
     model::{Caller, Error, ErrorCode, Result},
@@ -58,12 +59,13 @@ pub async fn upgrade(service: Arc<Service>, mut head: Parts) -> axum::response::
         .max_frame_size(most)
         .read_buffer_size(4096)
         .on_upgrade(move |socket| {
-            tasks.track_future(serve(service, socket, protocol).instrument(span))
+            tasks.track_future(serve(service, socket, protocol, head).instrument(span))
         })
 }
 
 struct Connection {
     service: Arc<Service>,
+    address: IpAddr,
     /// Set once `connection_init` has been accepted.
     caller: OnceLock<Option<Caller>>,
     operations: AtomicUsize,
@@ -72,8 +74,9 @@ struct Connection {
     closing: CancellationToken,
 }
 
-async fn serve(service: Arc<Service>, socket: WebSocket, protocol: GraphQLProtocol) {
+async fn serve(service: Arc<Service>, socket: WebSocket, protocol: GraphQLProtocol, head: Parts) {
     let connection = Arc::new(Connection {
+        address: address_of(&head),
         closing: service.stopping.child_token(),
         service,
         caller: OnceLock::new(),
@@ -91,7 +94,7 @@ async fn serve(service: Arc<Service>, socket: WebSocket, protocol: GraphQLProtoc
         Operations(connection.clone()),
         protocol,
     )
-    .on_connection_init(|payload| async move { signing_in.sign_in(&payload).await })
+    .on_connection_init(|payload| async move { signing_in.sign_in(&payload, &head.headers).await })
     .serve();
     // When the protocol ends, what it has yet to say is still sent.
     let talk = async {
@@ -130,19 +133,21 @@ impl Connection {
         };
         let fits = size as u64 <= ANONYMOUS_BODY || matches!(self.caller.get(), Some(Some(_)));
         if !fits {
-            self.close(close_code::SIZE, "A message this long needs an API key.");
+            self.close(close_code::SIZE, "A message this long needs a credential.");
         }
         fits
     }
 
     /// A socket without a credential is let in, for introspection.
-    async fn sign_in(&self, payload: &serde_json::Value) -> async_graphql::Result<Data> {
+    async fn sign_in(
+        &self,
+        payload: &serde_json::Value,
+        headers: &HeaderMap,
+    ) -> async_graphql::Result<Data> {
         let mut fields = payload.as_object().into_iter().flatten();
         let caller = match fields.find(|(name, _)| name.eq_ignore_ascii_case("authorization")) {
-            Some((_, value)) => {
-                self.service.authenticate(value.as_str().unwrap_or("")).await.map(Some)
-            }
-            None => Ok(None),
+            Some((_, value)) => self.service.bearer(value.as_str().unwrap_or("")).await.map(Some),
+            None => self.service.socket_session_of(headers).await,
         };
         match caller {
             Ok(caller) => {
@@ -193,12 +198,12 @@ impl Connection {
     async fn start(&self, operation: Operation) -> Result<BoxStream<'static, Response>> {
         let Service { drive, api, .. } = &*self.service;
         let caller = match self.caller.get().copied().flatten() {
-            Some(caller) => Some(drive.standing(caller.key).await?.caller),
+            Some(caller) => Some(drive.standing(caller.credential).await?.credential.caller),
             None => None,
         };
         let mutating = caller.filter(|_| operation.kind == OperationType::Mutation);
         let transfer = mutating.map(|caller| drive.begin_transfer(caller, None)).transpose()?;
-        Ok(api.stream(operation, Session { caller, transfer, parts: Vec::new() }))
+        Ok(api.stream(operation, Session { transfer, ..Session::new(caller, self.address) }))
     }
 }
 

@@ -1,6 +1,8 @@
 use std::{fmt, str::FromStr};
 
-use sha2::Digest as _;
+use bytes::Buf;
+use crc_fast::CrcAlgorithm::{Crc32Iscsi, Crc32IsoHdlc};
+use sha2::{Digest as _, digest::common::hazmat::SerializableState};
 
 use super::{ErrorCode, UserError};
 
@@ -72,8 +74,8 @@ impl Default for Digester {
         Self {
             size: 0,
             sha256: sha2::Sha256::new(),
-            crc32: crc_fast::Digest::new(crc_fast::CrcAlgorithm::Crc32IsoHdlc),
-            block: crc_fast::Digest::new(crc_fast::CrcAlgorithm::Crc32Iscsi),
+            crc32: crc_fast::Digest::new(Crc32IsoHdlc),
+            block: crc_fast::Digest::new(Crc32Iscsi),
             block_sums: BlockSums::default(),
         }
     }
@@ -103,6 +105,24 @@ impl Digester {
         self.block_sums.0.extend((self.block.finalize_reset() as u32).to_be_bytes());
     }
 
+    /// Its whole state, from which hashing can go on in another process. This is stored.
+    pub fn save(&self) -> Vec<u8> {
+        let numbers = [self.size, self.crc32.get_state(), self.block.get_state()];
+        let numbers = numbers.map(u64::to_be_bytes);
+        [numbers.as_flattened(), &self.sha256.serialize(), &self.block_sums.0].concat()
+    }
+
+    pub fn restore(mut saved: &[u8]) -> Option<Self> {
+        let mut number = || saved.try_get_u64().ok();
+        let size = number()?;
+        let crc32 = crc_fast::Digest::new_with_init_state(Crc32IsoHdlc, number()?);
+        let block = crc_fast::Digest::new_with_init_state(Crc32Iscsi, number()?);
+        let sums_start = saved.len().checked_sub((size / BLOCK_SIZE * 4) as usize)?;
+        let (sha256, sums) = saved.split_at(sums_start);
+        let sha256 = sha2::Sha256::deserialize(sha256.try_into().ok()?).ok()?;
+        Some(Self { size, sha256, crc32, block, block_sums: BlockSums(sums.to_vec()) })
+    }
+
     pub fn finish(mut self) -> Digest {
         if !self.size.is_multiple_of(BLOCK_SIZE) {
             self.end_block();
@@ -129,15 +149,31 @@ mod tests {
         assert_eq!(digest.block_sums.0, 0xE306_9283_u32.to_be_bytes());
     }
 
+    /// The state of the hash is the library's own, so an update of that could change it.
     #[test]
-    fn block_sums_do_not_depend_on_how_bytes_arrive() {
+    fn a_saved_state_stays_as_it_is() {
+        let mut digester = Digester::default();
+        digester.update(&[7; 100]);
+        assert_eq!(
+            Sha256::of(&[&digester.save()]).to_string(),
+            "85ca338d55fa03b3eb19265404271e7d7fceb6e227401d107e5a06f8575face2"
+        );
+    }
+
+    #[test]
+    fn checksums_do_not_depend_on_how_bytes_arrive() {
         let block = BLOCK_SIZE as usize;
         for size in [0, block - 1, block, block + 1, 2 * block] {
             let bytes: Vec<u8> = (0..size).map(|at| (at % 251) as u8).collect();
             for chunk in [4099, block, 3 * block] {
                 let mut digester = Digester::default();
-                bytes.chunks(chunk).for_each(|chunk| digester.update(chunk));
-                let sums = digester.finish().block_sums;
+                for chunk in bytes.chunks(chunk) {
+                    digester.update(chunk);
+                    digester = Digester::restore(&digester.save()).unwrap();
+                }
+                let Digest { sha256, crc32, block_sums: sums, .. } = digester.finish();
+                assert_eq!(sha256, Sha256::of(&[&bytes]));
+                assert_eq!(crc32, crc_fast::crc32_iso_hdlc(&bytes));
                 assert_eq!(sums.0.len(), size.div_ceil(block) * 4);
                 assert!((0..).zip(bytes.chunks(block)).all(|(at, bytes)| sums.confirms(at, bytes)));
             }

@@ -15,6 +15,9 @@ pub enum ErrorCode {
     ContentUnknown,
     ChecksumMismatch,
     TooLarge,
+    QuotaExceeded,
+    RateLimited,
+    PasscodeRequired,
 }
 
 impl ErrorCode {
@@ -32,9 +35,13 @@ pub struct UserError {
 }
 
 impl UserError {
-    /// One answer for missing and foreign files, so that neither can be told from the other.
+    /// One answer for missing and foreign things, so that neither can be told from the other.
+    pub fn no_such(thing: &str) -> Self {
+        ErrorCode::NotFound.because(format!("There is no such {thing}."))
+    }
+
     pub fn no_such_file() -> Self {
-        ErrorCode::NotFound.because("There is no such file.")
+        Self::no_such("file")
     }
 }
 
@@ -61,7 +68,19 @@ impl Error {
     }
 
     pub fn no_credential() -> Self {
-        Self::Unauthenticated("An API key is needed: send \"Authorization: Bearer KEY\".")
+        Self::Unauthenticated(
+            "An API key is needed, as \"Authorization: Bearer KEY\", or the cookie of a sign-in \
+             together with an X-Requested-With header.",
+        )
+    }
+
+    /// Sets a refusal apart from a fault.
+    pub fn verdict<T>(result: Result<T>) -> Result<Verdict<T>> {
+        match result {
+            Ok(value) => Ok(Ok(value)),
+            Err(Self::User(refusal)) => Ok(Err(refusal)),
+            Err(fault) => Err(fault),
+        }
     }
 }
 

@@ -2,27 +2,109 @@ use std::{fmt, str::FromStr};
 
 use uuid::Uuid;
 
-use super::{BlobId, Epoch, ErrorCode, FileId, Organization, Status, UserError, token};
+use super::{
+    ActorId, BlobId, Epoch, ErrorCode, FileId, FolderId, Organization, Period, Status, Timestamp,
+    UserError, token,
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum EventKind {
+pub enum Action {
     Created,
     Renamed,
-    StatusChanged,
+    Moved,
+    Replaced,
     Trashed,
     Restored,
     Purged,
+    Retried,
+    VersionRestored,
+    VersionPurged,
+    Joined,
+    SignedIn,
+    SignedOut,
+    PasswordChanged,
+    ResetIssued,
+    RoleChanged,
+    Revoked,
+    Exported,
+    Archived,
+    QuotaChanged,
+    Disabled,
+    Enabled,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SubjectKind {
+    File,
+    Folder,
+    Person,
+    ApiKey,
+    Token,
+    ShareLink,
+    Organization,
+}
+
+/// What an action was done to.
+#[derive(Clone, Copy, Debug)]
+pub struct Subject {
+    pub kind: SubjectKind,
+    pub id: Uuid,
+}
+
+impl Subject {
+    pub fn file(self) -> Option<FileId> {
+        (self.kind == SubjectKind::File).then_some(FileId(self.id))
+    }
+
+    pub fn folder(self) -> Option<FolderId> {
+        (self.kind == SubjectKind::Folder).then_some(FolderId(self.id))
+    }
+}
+
+impl From<FileId> for Subject {
+    fn from(file: FileId) -> Self {
+        Self { kind: SubjectKind::File, id: file.0 }
+    }
+}
+
+impl From<FolderId> for Subject {
+    fn from(folder: FolderId) -> Self {
+        Self { kind: SubjectKind::Folder, id: folder.0 }
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
 pub enum Event {
-    File(EventKind, FileId),
+    Done(Action, Subject),
     /// Logged once, however many files share the blob.
     Status {
         blob: BlobId,
         status: Status,
         revision: i32,
     },
+}
+
+/// An action, as the audit trail shows it.
+pub struct AuditEntry {
+    pub seq: i64,
+    pub at: Timestamp,
+    /// `None` for the operator's commands and the nightly task.
+    pub actor: Option<ActorId>,
+    pub action: Action,
+    pub subject: Subject,
+    /// The subject's, at that time.
+    pub name: String,
+    pub detail: Option<String>,
+}
+
+/// Conditions that an entry must all meet. An empty list is no condition.
+#[derive(Default)]
+pub struct AuditFilter {
+    pub actor: Option<ActorId>,
+    pub subject: Option<Uuid>,
+    pub actions: Vec<Action>,
+    pub subject_kinds: Vec<SubjectKind>,
+    pub period: Period,
 }
 
 /// A place in an organization's log: just after event `seq`.

@@ -4,8 +4,8 @@ use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    BLOCK_SIZE, BlobId, BlockSums, Caller, Digest, FileId, FileName, OrganizationId, Role, Sha256,
-    SpoolId, Timestamp,
+    ActorId, BLOCK_SIZE, BlobId, BlockSums, Caller, Digest, FileId, FileName, FolderId,
+    OrganizationId, Role, Sha256, SpoolId, Timestamp, VersionId,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -103,13 +103,29 @@ impl Readable {
 pub struct File {
     pub id: FileId,
     pub organization: OrganizationId,
+    pub folder: FolderId,
     pub name: FileName,
-    /// Counts changes that people made.
+    /// Counts changes that people made, and the revisions of the blobs that it had before.
     pub edits: i32,
-    /// The number of its CREATED event. Earlier changes of its blob's status are not its own.
-    pub created_seq: i64,
+    /// The number of the event that gave it its blob. Earlier changes of status are not its own.
+    pub blob_seq: i64,
+    pub uploader: ActorId,
+    /// The content's own time, which the uploader may have given.
+    pub modified_at: Timestamp,
     pub updated_at: Timestamp,
+    /// When it, or else a folder above it, went to the trash.
     pub trashed_at: Option<Timestamp>,
+    pub trashed_directly: bool,
+    pub blob: Blob,
+}
+
+/// A content that a file had. Its id holds the time when it was replaced.
+#[derive(Clone, Debug)]
+pub struct Version {
+    pub id: VersionId,
+    pub file: FileId,
+    pub uploader: ActorId,
+    pub modified_at: Timestamp,
     pub blob: Blob,
 }
 

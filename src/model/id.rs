@@ -17,6 +17,12 @@ macro_rules! ids {
             }
         }
 
+        impl From<Uuid> for $name {
+            fn from(id: Uuid) -> Self {
+                Self(id)
+            }
+        }
+
         impl fmt::Display for $name {
             fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
                 self.0.fmt(f)
@@ -35,8 +41,11 @@ macro_rules! ids {
 
 ids! {
     OrganizationId,
-    KeyId,
+    ActorId,
+    CredentialId,
+    FolderId,
     FileId,
+    VersionId,
     BlobId,
     /// The name of a file in the spool directory.
     SpoolId,
@@ -50,11 +59,19 @@ ids! {
     NodeId,
 }
 
-impl FileId {
-    /// An id holds its time of creation, so the order of ids is the order of creation.
-    pub fn created_at(self) -> Timestamp {
-        Timestamp((self.0.as_u128() >> 80) as i64)
-    }
+/// An id holds its time of creation, so the order of ids is the order of creation.
+pub fn created_at(id: Uuid) -> Timestamp {
+    Timestamp((id.as_u128() >> 80) as i64)
+}
+
+/// Comes before every id that is made at that time or later.
+pub fn first_id_at(time: Timestamp) -> Uuid {
+    Uuid::from_u128((time.0.max(0) as u128) << 80)
+}
+
+/// Text that is no id is not an error, only an id that nothing has.
+pub fn given_id<Id: From<Uuid>>(text: &str) -> Id {
+    text.parse().ok().filter(|id: &Uuid| !id.is_nil()).unwrap_or(Uuid::max()).into()
 }
 
 impl From<BlobId> for JobId {

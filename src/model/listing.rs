@@ -1,7 +1,9 @@
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
-use super::{ErrorCode, FileId, Status, Timestamp, Verdict, text::MAX_SORT_KEY_BYTES, token};
+use super::{
+    ErrorCode, FileId, FolderId, Status, Timestamp, Tree, Verdict, text::MAX_SORT_KEY_BYTES, token,
+};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -23,19 +25,80 @@ pub struct Filter {
     /// Folded and sorted.
     pub extensions: Vec<String>,
     pub statuses: Vec<Status>,
-    pub updated_after: Option<Timestamp>,
-    pub updated_before: Option<Timestamp>,
+    pub updated: Period,
+    pub modified: Period,
+    pub place: Place,
+}
+
+/// The times strictly between two, either of which may be open.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Period {
+    pub after: Option<Timestamp>,
+    pub before: Option<Timestamp>,
+}
+
+impl Period {
+    pub fn holds(self, time: Timestamp) -> bool {
+        self.after.is_none_or(|after| time > after)
+            && self.before.is_none_or(|before| time < before)
+    }
+}
+
+/// Where in the drive or its trash to look.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Place {
+    /// Sorted. With none, it is every folder.
+    pub folders: Vec<FolderId>,
+    pub below: bool,
     pub trashed: bool,
+    /// Leaves out what is in the trash only because a folder above it is.
+    pub directly: bool,
+}
+
+impl Place {
+    pub fn inside(folder: FolderId) -> Self {
+        Self { folders: vec![folder], ..Self::default() }
+    }
+
+    pub fn below(mut folders: Vec<FolderId>) -> Self {
+        folders.sort();
+        Self { folders, below: true, ..Self::default() }
+    }
+
+    pub fn spans_all_folders(&self, tree: &Tree) -> bool {
+        self.folders.is_empty() || self.names(FolderId::ROOT) && (self.below || tree.len() == 0)
+    }
+
+    fn names(&self, folder: FolderId) -> bool {
+        self.folders.binary_search(&folder).is_ok()
+    }
+
+    /// Whether it takes in a file or folder that has this parent, and a trash mark or none.
+    pub fn holds(&self, tree: &Tree, parent: FolderId, marked: bool) -> bool {
+        let reached = self.spans_all_folders(tree)
+            || self.names(parent)
+            || self.below && tree.lineage(parent).any(|folder| self.names(folder.id));
+        reached && self.is_its_side(marked, || tree.trashed_at(parent).is_some())
+    }
+
+    /// Whether a thing is on the wanted side: the drive's, or the trash's.
+    pub fn is_its_side(&self, marked: bool, in_trashed_folder: impl FnOnce() -> bool) -> bool {
+        self.trashed == (marked || !(self.trashed && self.directly) && in_trashed_folder())
+    }
 }
 
 impl Filter {
-    /// Whether it takes the whole drive, or the whole trash.
+    pub fn at(place: Place) -> Self {
+        Self { place, ..Self::default() }
+    }
+
+    /// Whether it takes all that is in its place.
     pub fn is_plain(&self) -> bool {
         self.words.is_empty()
             && self.extensions.is_empty()
             && self.statuses.is_empty()
-            && self.updated_after.is_none()
-            && self.updated_before.is_none()
+            && self.updated == Period::default()
+            && self.modified == Period::default()
     }
 
     pub fn admits(&self, status: Status) -> bool {
@@ -45,8 +108,19 @@ impl Filter {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Selection {
-    Ids(Vec<FileId>),
+    Ticked { files: Vec<FileId>, folders: Vec<FolderId> },
     Matching(Filter),
+}
+
+impl Selection {
+    /// What it takes in beside any ticked files.
+    pub fn filter(&self) -> Option<Filter> {
+        match self {
+            Self::Ticked { folders, .. } if folders.is_empty() => None,
+            Self::Ticked { folders, .. } => Some(Filter::at(Place::below(folders.clone()))),
+            Self::Matching(filter) => Some(filter.clone()),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -55,6 +129,7 @@ pub enum OrderField {
     UpdatedAt = 1,
     Name = 2,
     Size = 3,
+    ModifiedAt = 4,
 }
 
 /// Files with equal values are ordered by id, in the same direction.
@@ -66,6 +141,8 @@ pub struct Order {
 
 impl Order {
     pub const NEWEST_FIRST: Self = Self { field: OrderField::CreatedAt, descending: true };
+    pub const OLDEST_FIRST: Self = Self { field: OrderField::CreatedAt, descending: false };
+    pub const BY_NAME: Self = Self { field: OrderField::Name, descending: false };
 
     /// Whether `a` comes before `b`.
     pub fn precedes<T: Ord>(self, a: &T, b: &T) -> bool {
@@ -76,7 +153,7 @@ impl Order {
 /// A file's place in an order. It stays valid when that file changes or goes.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Position {
-    /// The size or time of update, in those orders; otherwise zero.
+    /// The size or time, in those orders; otherwise zero.
     pub number: i64,
     /// The name's sort key, in that order; otherwise empty.
     pub text: Vec<u8>,
@@ -88,7 +165,7 @@ impl Position {
         let number = self.number.to_be_bytes();
         let value = match field {
             OrderField::CreatedAt => &[][..],
-            OrderField::UpdatedAt | OrderField::Size => &number,
+            OrderField::UpdatedAt | OrderField::ModifiedAt | OrderField::Size => &number,
             OrderField::Name => &self.text,
         };
         token::encode(&[&[field as u8], self.id.0.as_bytes(), value])
@@ -100,7 +177,7 @@ impl Position {
             let (id, value) = bytes.strip_prefix(&[field as u8])?.split_first_chunk()?;
             let (number, text) = match field {
                 OrderField::CreatedAt => value.is_empty().then_some((0, Vec::new()))?,
-                OrderField::UpdatedAt | OrderField::Size => {
+                OrderField::UpdatedAt | OrderField::ModifiedAt | OrderField::Size => {
                     (i64::from_be_bytes(value.try_into().ok()?), Vec::new())
                 }
                 OrderField::Name => {

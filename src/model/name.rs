@@ -6,8 +6,8 @@ use super::{ErrorCode, Verdict};
 
 pub const MAX_NAME_CHARS: usize = 255;
 
-/// A file's name, in NFC. It is only ever text: no disk path is made from it.
-#[derive(Clone, Debug, PartialEq, Eq)]
+/// A file's or folder's name, in NFC. It is only ever text: no disk path is made from it.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct FileName(String);
 
 impl FileName {
@@ -47,6 +47,12 @@ impl FileName {
         &self.0
     }
 
+    /// With ` (2)` or the like at its end, shortened if need be.
+    pub fn numbered(&self, number: usize) -> Self {
+        let suffix = format!(" ({number})");
+        Self(self.0.chars().take(MAX_NAME_CHARS - suffix.len()).chain(suffix.chars()).collect())
+    }
+
     /// Lower case, without the dot.
     pub fn extension(&self) -> String {
         split_extension(&self.0).1.trim_start_matches('.').to_lowercase()
@@ -61,6 +67,17 @@ impl fmt::Display for FileName {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.0)
     }
+}
+
+/// The name of an organization, a person or a key.
+pub fn parse_label(text: &str) -> Verdict<String> {
+    let text = text.trim();
+    let is_long = text.chars().nth(MAX_NAME_CHARS).is_some();
+    if is_long || text.chars().all(is_invisible) || text.contains(char::is_control) {
+        let rule = format!("A name needs 1 to {MAX_NAME_CHARS} characters, and no control ones.");
+        return Err(ErrorCode::InvalidName.because(rule));
+    }
+    Ok(text.to_owned())
 }
 
 /// Splits before the extension's dot. `.profile` and `Unit 1. Review` have no extension.

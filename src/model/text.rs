@@ -65,6 +65,16 @@ pub fn spelled(folded: &str) -> String {
     if chinese { full + " " + &initials } else { String::new() }
 }
 
+/// Whether a name has every one of the folded words. The engines do the same in bulk.
+pub fn has_words(name: &str, words: &[String], pinyin: bool) -> bool {
+    if words.is_empty() {
+        return true;
+    }
+    let name = fold(name);
+    let spelled = if pinyin { spelled(&name) } else { String::new() };
+    words.iter().all(|word| name.contains(word) || spelled.contains(word))
+}
+
 /// Bytes that sort as people sort names: punctuation, then numbers by value, then letters, with
 /// Chinese among them by pinyin and tone. Keys are stored, so a change here needs a migration.
 pub fn sort_key(name: &str) -> Vec<u8> {

@@ -12,6 +12,7 @@ pub type Changes = BTreeMap<FileId, Option<Listed>>;
 
 /// The changes of up to `limit` events after `seq`, and the number of the last of those events.
 /// Rows are read after the head was, so they are never older. Applying one twice is harmless.
+/// It fails with `CursorExpired` if the log has been trimmed past `seq`.
 pub async fn after(
     db: &Db,
     organization: &Organization,
@@ -22,8 +23,8 @@ pub async fn after(
     let last = events.last().map_or(organization.head, |(last, _)| *last);
     let mut changes = Changes::new();
     for (_, event) in events {
-        if let Event::File(_, file) = event {
-            changes.insert(file, None);
+        if let Event::Done(_, subject) = event {
+            changes.extend(subject.file().map(|file| (file, None)));
         }
     }
     let files = db.read().listed(organization.id, &Vec::from_iter(changes.keys().copied())).await?;

@@ -2,7 +2,7 @@
 
 use std::{
     fs::File,
-    io::{self, Write},
+    io::{self, Seek, SeekFrom, Write},
     mem,
     sync::Arc,
 };
@@ -12,7 +12,7 @@ use futures::future::{self, FutureExt};
 use tokio::task::{JoinHandle, spawn_blocking};
 
 use super::{Spool, disk, spool::SpoolFile};
-use crate::model::{Digest, Digester, Result};
+use crate::model::{Digest, Digester, Result, SpoolId};
 
 /// Contents up to this size spool in the database, where many share one sync.
 const SMALL_CONTENT: u64 = 32 << 10;
@@ -57,6 +57,29 @@ impl Intake {
         Self { spool, digester, gathered: Vec::new(), gathered_size: 0, writing: None }
     }
 
+    /// Goes on where `digester` left off, over any later bytes. `None` if the file lacks some.
+    pub async fn resume(
+        spool: Arc<Spool>,
+        id: SpoolId,
+        digester: Digester,
+    ) -> Result<Option<Self>> {
+        let (opening, written) = (spool.clone(), digester.size());
+        let (claim, mut file) = spawn_blocking(move || opening.reopen(id)).await??;
+        if file.metadata()?.len() < written {
+            return Ok(None);
+        }
+        file.seek(SeekFrom::Start(written))?;
+        let writing = Some(tokio::spawn(future::ok(Sink { file, claim, written })));
+        Ok(Some(Self { digester, writing, ..Self::new(spool) }))
+    }
+
+    /// Syncs all that has been pushed, and gives the state that it can be resumed from.
+    pub async fn checkpoint(&mut self) -> Result<Vec<u8>> {
+        let sync = self.next_sync().await?;
+        self.writing = Some(tokio::spawn(future::ok(spawn_blocking(sync).await??)));
+        Ok(self.digester.save())
+    }
+
     pub fn size(&self) -> u64 {
         self.digester.size()
     }
@@ -88,14 +111,21 @@ impl Intake {
             let bytes = ReceivedBytes::Small(self.gathered.concat().into());
             return Ok(future::ok(Received { digest: self.digester.finish(), bytes }).left_future());
         }
-        let write = self.next_write().await?;
+        let sync = self.next_sync().await?;
         let syncing = spawn_blocking(move || {
-            let sink = write()?;
-            sink.file.sync_data()?;
-            self.spool.sync()?;
-            Ok(Received { digest: self.digester.finish(), bytes: ReceivedBytes::File(sink.claim) })
+            let bytes = ReceivedBytes::File(sync()?.claim);
+            Ok(Received { digest: self.digester.finish(), bytes })
         });
         Ok(async { syncing.await? }.right_future())
+    }
+
+    async fn next_sync(&mut self) -> Result<impl FnOnce() -> io::Result<Sink> + use<>> {
+        let (write, spool) = (self.next_write().await?, self.spool.clone());
+        Ok(move || {
+            let sink = write()?;
+            sink.file.sync_data()?;
+            spool.sync().map(|()| sink)
+        })
     }
 
     /// Waits for the write in progress and prepares the one for what has gathered since.

@@ -46,6 +46,13 @@ impl Spool {
         Ok((claim, File::create_new(self.path(id))?))
     }
 
+    /// The file of a resumable upload, which outlives the claim. Blocks.
+    pub(super) fn reopen(self: &Arc<Self>, id: SpoolId) -> io::Result<(SpoolFile, File)> {
+        self.owned.lock().insert(id);
+        let claim = SpoolFile { spool: self.clone(), id, kept: AtomicBool::new(true) };
+        Ok((claim, File::options().write(true).create(true).truncate(false).open(self.path(id))?))
+    }
+
     /// Makes the file's name durable. Blocks.
     pub(super) fn sync(&self) -> io::Result<()> {
         disk::sync_dir(&self.dir)

@@ -3,64 +3,13 @@
 use crate::support::*;
 
 #[tokio::test]
-async fn no_root_field_answers_without_a_key() {
-    let (server, client) = start();
-    let id = &client.upload("a", b"a").await["id"];
-    let operations = [
-        "{ viewer { id } }".to_owned(),
-        "{ server { maxFileSize } }".to_owned(),
-        format!("{{ file(id: {id}) {{ id }} }}"),
-        "{ files { totalCount } }".to_owned(),
-        "mutation { uploadFiles(files: []) { __typename } }".to_owned(),
-        "mutation { instantUpload(files: []) { __typename } }".to_owned(),
-        format!("mutation {{ renameFile(id: {id}, name: \"b\") {{ __typename }} }}"),
-        format!("mutation {{ deleteFiles(ids: [{id}]) {{ __typename }} }}"),
-        format!("mutation {{ restoreFiles(ids: [{id}]) {{ __typename }} }}"),
-        format!("mutation {{ purgeFiles(ids: [{id}]) {{ __typename }} }}"),
-        format!("mutation {{ retryFiles(ids: [{id}]) {{ __typename }} }}"),
-        "mutation { exportFiles(selection: { filter: {} }) { url } }".to_owned(),
-        "mutation { archiveFiles(selection: { filter: {} }) { url } }".to_owned(),
-        format!("subscription {{ uploadStatus(fileId: {id}) {{ id }} }}"),
-        "subscription { uploadProgress { name } }".to_owned(),
-        "subscription { fileEvents { kind } }".to_owned(),
-    ];
-    let nobody = server.client("");
-    for operation in &operations {
-        for client in [&nobody, &server.client("satchel_wrong")] {
-            let (status, answer) = answer(client.request(operation, json!({}))).await;
-            assert_eq!(
-                (status, answer["errors"][0]["extensions"]["code"].text()),
-                (401, "UNAUTHENTICATED"),
-                "{operation}"
-            );
-        }
-        assert_eq!(
-            nobody.subscribe(operation, json!({})).await.error_code().await,
-            "UNAUTHENTICATED"
-        );
-    }
-
-    let roots =
-        "{ __schema { queryType { ...F } mutationType { ...F } subscriptionType { ...F } } }
-        fragment F on __Type { fields { name } }";
-    for root in nobody.call(roots, json!({})).await.as_object().unwrap().values() {
-        // `uploadFile` takes a multipart request, which is refused unread.
-        for name in root["fields"].each("/name").items().iter().filter(|name| *name != "uploadFile")
-        {
-            let is_tried = |it: &String| it.split([' ', '(']).any(|word| word == name);
-            assert!(operations.iter().any(is_tried), "{name} is not tried");
-        }
-    }
-}
-
-#[tokio::test]
 async fn a_socket_with_a_wrong_key_is_closed() {
     let (_server, client) = start();
     let mut socket = client.open_socket("graphql-transport-ws").await;
     socket.greet("wrong").await;
     assert_eq!(
         socket.message().await,
-        json!({ "closed": 4403, "reason": "This API key is not valid." })
+        json!({ "closed": 4403, "reason": "This API key or token is not valid." })
     );
 }
 

@@ -6,13 +6,13 @@ use calamine::{Data, Reader, Xlsx};
 
 use crate::support::*;
 
-async fn rows(client: &Client, selection: Value, more: &str) -> Vec<Vec<Data>> {
+pub async fn rows(client: &Client, selection: Value, more: &str) -> Vec<Vec<Data>> {
     let bytes = client.bytes(&client.bundle("exportFiles", selection, more).await["url"]).await;
     let (_, cells) = Xlsx::new(Cursor::new(bytes)).unwrap().worksheets().remove(0);
     cells.rows().map(<[Data]>::to_vec).collect()
 }
 
-async fn unzip(client: &Client, link: &Value) -> Vec<(String, Vec<u8>)> {
+pub async fn unzip(client: &Client, link: &Value) -> Vec<(String, Vec<u8>)> {
     // From the front, without the directory, as strict streaming readers do.
     let (mut bytes, mut entries) = (Cursor::new(client.bytes(&link["url"]).await), Vec::new());
     while let Some(mut entry) = zip::read::read_zipfile_from_stream(&mut bytes).unwrap() {

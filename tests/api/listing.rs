@@ -313,14 +313,18 @@ async fn bad_paging_arguments() {
 async fn the_statements_for_a_page_do_not_grow_with_its_length() {
     let (server, client) = start_with(&[("log.level", "info,sqlx=debug"), ("log.format", "json")]);
     let source = client.store("a", b"a").await;
-    client.copies(&source, &vec!["a"; 1000]).await;
+    for folder in 0..20 {
+        let user = client.new_token(&format!("user: \"{folder}\", role: EDITOR")).await;
+        let input = json!({ "name": "a", "folderPath": folder.to_string(), "sha256": source["sha256"], "size": 1 });
+        user.instant(vec![input; 50].into()).await;
+    }
     client.names(json!({ "search": "a" })).await;
     for filter in ["{}", "{ search: \"a\" }"] {
         let mut counts = HashSet::new();
         for size in [1, 50, 999] {
             let query = format!(
                 "{{ files(first: {size}, filter: {filter}) {{ totalCount
-                    nodes {{ {FILE} organization {{ name usedBytes }} }}
+                    nodes {{ {FILE} organization {{ name usedBytes }} uploader {{ name }} folder {{ id }} }}
                     edges {{ node {{ organization {{ id }} }} }} }} }}"
             );
             let id = uuid::Uuid::now_v7().to_string();

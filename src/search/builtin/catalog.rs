@@ -7,7 +7,7 @@ use tokio::task::spawn_blocking;
 use super::segment::Segment;
 use crate::{
     db::Db,
-    model::{Epoch, FileId, Organization, Result},
+    model::{Epoch, Error, FileId, Organization, Result},
     search::changes::{self, Changes},
 };
 
@@ -37,15 +37,23 @@ impl Catalog {
     }
 
     pub async fn catch_up(&mut self, db: &Db, organization: &Organization) -> Result<()> {
+        match self.follow_log(db, organization).await {
+            Err(Error::CursorExpired) => {
+                *self = Self::default();
+                self.segments = load(db, organization).await?;
+                self.position = Some((organization.epoch, organization.head));
+                Ok(())
+            }
+            result => result,
+        }
+    }
+
+    async fn follow_log(&mut self, db: &Db, organization: &Organization) -> Result<()> {
         let Organization { epoch, head, .. } = *organization;
         // Far enough behind, reading every file is less work than reading the log.
         let too_far = organization.live_files + organization.trashed_files + 1000;
-        let Some(mut seq) = self.seq_in(organization).filter(|seq| head - seq < too_far) else {
-            *self = Self::default();
-            self.segments = load(db, organization).await?;
-            self.position = Some((epoch, head));
-            return Ok(());
-        };
+        let near = self.seq_in(organization).filter(|seq| head - seq < too_far);
+        let mut seq = near.ok_or(Error::CursorExpired)?;
         while seq < head {
             let (changes, last) = changes::after(db, organization, seq, EVENTS_AT_ONCE).await?;
             seq = last;
@@ -147,7 +155,7 @@ mod tests {
     use super::*;
     use crate::{
         db::Listed,
-        model::{BlobId, FileName, Timestamp},
+        model::{BlobId, FileName, FolderId, Timestamp},
     };
 
     #[test]
@@ -166,6 +174,8 @@ mod tests {
                     sort_key: Vec::new(),
                     size: 0,
                     updated_at: Timestamp(0),
+                    modified_at: Timestamp(0),
+                    folder: FolderId::ROOT,
                     trashed: false,
                 };
                 changes.insert(id, name.as_ref().map(listed));

@@ -1,22 +1,22 @@
 //! Finding a filter's files in the segments, and the wanted run of them.
 
-use std::{collections::HashMap, sync::Arc};
+use std::sync::Arc;
 
 use memchr::memmem::Finder;
 
 use super::segment::{Segment, Texts};
 use crate::{
-    model::{BlobId, Engine, FileId, Filter, Order, OrderField, Position, Status},
+    model::{Engine, FileId, Order, OrderField, Position, Status},
     search::{Hits, Query},
 };
 
 /// A borrowed [`Position`], which compares the same way.
 type Key<'a> = (i64, &'a [u8], FileId);
 
-pub fn scan(segments: &[Arc<Segment>], Query { filter, unstored, scan, count }: &Query) -> Hits {
+pub fn scan(segments: &[Arc<Segment>], query: &Query) -> Hits {
+    let Query { filter, scan, count, .. } = query;
     let order = scan.order;
-    let matcher =
-        Matcher { filter, unstored, words: filter.words.iter().map(Finder::new).collect() };
+    let matcher = Matcher { query, words: filter.words.iter().map(Finder::new).collect() };
     let [from, until] = [&scan.from, &scan.until]
         .map(|bound| bound.as_ref().map(|at| (at.number, &at.text[..], at.id)));
     // The segments are in this order themselves, so they need not all be visited.
@@ -58,14 +58,14 @@ fn key(segment: &Segment, index: usize, order: Order) -> Key<'_> {
     match order.field {
         OrderField::CreatedAt => (0, &[], entry.id),
         OrderField::UpdatedAt => (entry.updated_at.0, &[], entry.id),
+        OrderField::ModifiedAt => (entry.modified_at.0, &[], entry.id),
         OrderField::Name => (0, segment.sort_keys.get(index), entry.id),
         OrderField::Size => (entry.size, &[], entry.id),
     }
 }
 
 struct Matcher<'a> {
-    filter: &'a Filter,
-    unstored: &'a HashMap<BlobId, Status>,
+    query: &'a Query,
     words: Vec<Finder<'a>>,
 }
 
@@ -83,12 +83,13 @@ impl Matcher<'_> {
     }
 
     fn haystacks<'s>(&self, segment: &'s Segment) -> impl Iterator<Item = &'s Texts> {
-        [&segment.names].into_iter().chain(self.filter.pinyin.then_some(&segment.pinyin))
+        [&segment.names].into_iter().chain(self.query.filter.pinyin.then_some(&segment.pinyin))
     }
 
     fn admits(&self, segment: &Segment, index: usize) -> bool {
-        let (filter, entry) = (self.filter, &segment.entries[index]);
-        let status = || self.unstored.get(&entry.blob).copied().unwrap_or(Status::Stored);
+        let (Query { filter, unstored, folders, hidden, .. }, entry) =
+            (self.query, &segment.entries[index]);
+        let status = || unstored.get(&entry.blob).copied().unwrap_or(Status::Stored);
         let has_extension = || {
             let own = segment.extensions.get(index);
             filter.extensions.binary_search_by(|wanted| wanted.as_bytes().cmp(own)).is_ok()
@@ -96,9 +97,10 @@ impl Matcher<'_> {
         let has = |word: &Finder<'_>| {
             self.haystacks(segment).any(|texts| word.find(texts.get(index)).is_some())
         };
-        entry.trashed == filter.trashed
-            && filter.updated_after.is_none_or(|time| entry.updated_at > time)
-            && filter.updated_before.is_none_or(|time| entry.updated_at < time)
+        folders.as_ref().is_none_or(|folders| folders.contains(&entry.folder))
+            && filter.place.is_its_side(entry.trashed, || hidden.contains(&entry.folder))
+            && filter.updated.holds(entry.updated_at)
+            && filter.modified.holds(entry.modified_at)
             && (filter.extensions.is_empty() || has_extension())
             && (filter.statuses.is_empty() || filter.admits(status()))
             && self.words.iter().skip(1).all(has)

@@ -4,15 +4,17 @@ use std::ops::Range;
 
 use crate::{
     db::Listed,
-    model::{BlobId, FileId, Timestamp, text},
+    model::{BlobId, FileId, FolderId, Timestamp, text},
 };
 
 #[derive(Clone, Copy)]
 pub struct Entry {
     pub id: FileId,
+    pub folder: FolderId,
     pub blob: BlobId,
     pub size: i64,
     pub updated_at: Timestamp,
+    pub modified_at: Timestamp,
     pub trashed: bool,
 }
 
@@ -57,9 +59,9 @@ impl Segment {
     pub const CAPACITY: usize = 4096;
 
     pub fn push(&mut self, file: &Listed) {
-        let Listed { id, blob, size, updated_at, trashed, .. } = *file;
+        let Listed { id, folder, blob, size, updated_at, modified_at, trashed, .. } = *file;
         let name = text::fold(file.name.as_str());
-        self.entries.push(Entry { id, blob, size, updated_at, trashed });
+        self.entries.push(Entry { id, folder, blob, size, updated_at, modified_at, trashed });
         self.names.push(name.as_bytes());
         self.pinyin.push(text::spelled(&name).as_bytes());
         self.extensions.push(text::fold(&file.name.extension()).as_bytes());

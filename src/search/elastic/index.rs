@@ -38,10 +38,11 @@ pub async fn create(client: &Client, name: &str) -> Result<()> {
         "mappings": {
             "dynamic": false,
             "properties": {
-                "organization": keyword, "blob": keyword, "extension": keyword,
+                "organization": keyword, "folder": keyword, "blob": keyword, "extension": keyword,
                 "id": only_sorted, "sort_key": only_sorted,
                 "name": substrings, "pinyin": substrings,
-                "size": long, "updated_at": long, "trashed": { "type": "boolean" },
+                "size": long, "updated_at": long, "modified_at": long,
+                "trashed": { "type": "boolean" },
             },
         },
     });
@@ -127,6 +128,7 @@ impl Bulk {
         let document = json!({
             "organization": organization,
             "id": id,
+            "folder": file.folder,
             "blob": file.blob,
             "pinyin": text::spelled(&name),
             "name": name,
@@ -134,6 +136,7 @@ impl Bulk {
             "sort_key": hex::encode(&file.sort_key),
             "size": file.size,
             "updated_at": file.updated_at,
+            "modified_at": file.modified_at,
             "trashed": file.trashed,
         });
         self.add(&[json!({ "index": about }), document]);

@@ -9,7 +9,11 @@ use super::{
     Elastic, Positions,
     index::{self, Bulk, FORMAT, Target},
 };
-use crate::{db::Db, model::Organization, search::changes};
+use crate::{
+    db::Db,
+    model::{Error, Organization},
+    search::changes,
+};
 
 const DOCUMENTS_AT_ONCE: usize = 2000;
 
@@ -62,7 +66,7 @@ impl Indexer {
             let task = tokio::spawn(self.feed.clone().build(wanted.clone()));
             self.building = Some((wanted, AbortOnDropHandle::new(task)));
         }
-        if !in_service.is_some_and(|name| name.starts_with(&this_format)) {
+        if !in_service.as_ref().is_some_and(|name| name.starts_with(&this_format)) {
             elastic.give_way("its index is being built".to_owned());
             return Ok(());
         }
@@ -72,7 +76,13 @@ impl Indexer {
             Ok(positions) => positions,
             Err(_) => self.feed.recorded_positions().await?,
         };
-        self.feed.catch_up(Target::Alias(alias), &mut positions).await?;
+        if let Err(error) = self.feed.catch_up(Target::Alias(alias), &mut positions).await {
+            if let (Some(Error::CursorExpired), Some(name)) = (error.downcast_ref(), in_service) {
+                index::delete(client, &name).await?;
+                anyhow::bail!("its index is older than the event log");
+            }
+            return Err(error);
+        }
         if elastic.positions.send_replace(Ok(positions)).is_err() {
             tracing::info!("Elasticsearch answers searches");
         }

@@ -23,7 +23,9 @@ pub async fn run(
     query: &Query,
 ) -> Result<Option<Hits>> {
     let characters: usize = query.filter.words.iter().map(|word| word.chars().count()).sum();
-    if query.unstored.len() > MOST_TERMS || characters > MOST_CHARACTERS {
+    let folders = query.folders.as_ref().map_or(0, |folders| folders.len());
+    let terms = folders.max(query.hidden.len()).max(query.unstored.len());
+    if terms > MOST_TERMS || characters > MOST_CHARACTERS {
         return Ok(None);
     }
     let (scan, field) = (&query.scan, query.scan.order.field);
@@ -60,11 +62,17 @@ pub async fn run(
     }
 }
 
-fn conditions(organization: OrganizationId, Query { filter, unstored, .. }: &Query) -> Value {
-    let mut all = vec![
-        json!({ "term": { "organization": organization } }),
-        json!({ "term": { "trashed": filter.trashed } }),
-    ];
+fn conditions(organization: OrganizationId, query: &Query) -> Value {
+    let Query { filter, unstored, folders, hidden, .. } = query;
+    let marked = json!({ "term": { "trashed": true } });
+    let in_trash = json!([marked, { "terms": { "folder": hidden } }]);
+    let side = match (filter.place.trashed, filter.place.directly) {
+        (true, true) => marked,
+        (true, false) => json!({ "bool": { "should": in_trash } }),
+        (false, _) => json!({ "bool": { "must_not": in_trash } }),
+    };
+    let mut all = vec![json!({ "term": { "organization": organization } }), side];
+    all.extend(folders.as_ref().map(|folders| json!({ "terms": { "folder": folders } })));
     for word in &filter.words {
         let grams = if word.chars().nth(1).is_some() { ".pairs" } else { "" };
         let fields = ["name"].into_iter().chain(filter.pinyin.then_some("pinyin"));
@@ -75,12 +83,11 @@ fn conditions(organization: OrganizationId, Query { filter, unstored, .. }: &Que
     if !filter.extensions.is_empty() {
         all.push(json!({ "terms": { "extension": filter.extensions } }));
     }
-    all.extend(
-        filter.updated_after.map(|time| json!({ "range": { "updated_at": { "gt": time } } })),
-    );
-    all.extend(
-        filter.updated_before.map(|time| json!({ "range": { "updated_at": { "lt": time } } })),
-    );
+    for (field, period) in [("updated_at", filter.updated), ("modified_at", filter.modified)] {
+        for (bound, time) in [("gt", period.after), ("lt", period.before)] {
+            all.extend(time.map(|time| json!({ "range": { field: { bound: time } } })));
+        }
+    }
     if !filter.statuses.is_empty() {
         // Every other blob is STORED, so these are the exceptions to what goes for that status.
         let stored = filter.admits(Status::Stored);
@@ -96,6 +103,7 @@ fn sort_field(field: OrderField) -> Option<&'static str> {
     match field {
         OrderField::CreatedAt => None,
         OrderField::UpdatedAt => Some("updated_at"),
+        OrderField::ModifiedAt => Some("modified_at"),
         OrderField::Name => Some("sort_key"),
         OrderField::Size => Some("size"),
     }
@@ -105,7 +113,9 @@ fn sort_field(field: OrderField) -> Option<&'static str> {
 fn sort_values(position: &Position, field: OrderField) -> Value {
     match field {
         OrderField::CreatedAt => json!([position.id]),
-        OrderField::UpdatedAt | OrderField::Size => json!([position.number, position.id]),
+        OrderField::UpdatedAt | OrderField::ModifiedAt | OrderField::Size => {
+            json!([position.number, position.id])
+        }
         OrderField::Name => json!([hex::encode(&position.text), position.id]),
     }
 }
@@ -113,7 +123,9 @@ fn sort_values(position: &Position, field: OrderField) -> Value {
 fn position(values: &Value, field: OrderField) -> Option<Position> {
     let (number, text) = match field {
         OrderField::CreatedAt => (0, Vec::new()),
-        OrderField::UpdatedAt | OrderField::Size => (values[0].as_i64()?, Vec::new()),
+        OrderField::UpdatedAt | OrderField::ModifiedAt | OrderField::Size => {
+            (values[0].as_i64()?, Vec::new())
+        }
         OrderField::Name => (0, hex::decode(values[0].as_str()?).ok()?),
     };
     Some(Position { number, text, id: values.as_array()?.last()?.as_str()?.parse().ok()? })

@@ -41,6 +41,18 @@ async fn both_engines_give_the_same_files_order_and_count() {
         let files = client.copies(sources.choose(rng).unwrap(), &names).await.each("/file");
         client.change("deleteFiles", &Vec::from_iter(&files.items()[..60])).await;
         client.change("purgeFiles", &Vec::from_iter(&files.items()[..30])).await;
+        let folder = client
+            .folder(&format!("top/{}/{}", rng.random_range(0..2), files[0]["id"].text()))
+            .await;
+        client
+            .done(format!(
+                "moveFiles(ids: {}, folderId: {folder})",
+                json!(files.each("/id").items()[50..90])
+            ))
+            .await;
+        if rng.random_bool(0.4) {
+            client.done(format!("deleteFolders(ids: [{folder}])")).await;
+        }
         client.rename(&files[100], "共.PDF").await["file"]["updatedAt"].take()
     };
     // Some files are there before the index is built, and the rest reach it through the log.
@@ -54,6 +66,7 @@ async fn both_engines_give_the_same_files_order_and_count() {
     }
     server.other_organization().upload("共", b"foreign").await;
 
+    let folders = [Value::Null, client.folder("top").await, client.folder("top/0").await];
     let mut past_the_window = 0;
     for round in 0..120 {
         let search = match round % 4 {
@@ -65,9 +78,12 @@ async fn both_engines_give_the_same_files_order_and_count() {
         let filter = json!({
             "search": search,
             "pinyin": rng.random_bool(0.5),
-            "trashed": rng.random_bool(0.1),
+            "trashed": rng.random_bool(0.2),
             "extensions": rng.random_bool(0.1).then_some(["pdf共", ""]),
             "updatedAfter": rng.random_bool(0.1).then(|| times.choose(rng)),
+            "modifiedBefore": rng.random_bool(0.1).then(|| times.choose(rng)),
+            "trashedDirectly": rng.random_bool(0.5),
+            "folder": (round % 4 == 1).then(|| json!({ "id": folders.choose(rng), "below": rng.random_bool(0.7) })),
             "engine": "BUILTIN",
         });
         let offset =
@@ -156,6 +172,26 @@ async fn a_rebuild_leaves_no_gap_and_a_lost_index_comes_back() {
     let search = json!({ "filter": { "search": "b" } });
     assert_eq!(client.list(search.clone()).await["totalCount"], count + 1);
     assert_eq!(from_elasticsearch(&client, search).await["totalCount"], count + 1);
+}
+
+#[tokio::test]
+#[ignore = "needs the services"]
+async fn an_index_that_is_behind_a_trimmed_log_is_built_again() {
+    let (mut server, mut client) = start_on("opensearch", &[]);
+    let file = client.store("before", b"a").await;
+    assert_eq!(found(&client, "before").await, json!(["before"]));
+    server.set("elasticsearch.url", "");
+    server.set("nightly.schedule", "* * * * * *");
+    server.set("audit.retention", "1ms");
+    server.restart(&mut client);
+    client.rename(&file, "after").await;
+    let is_trimmed =
+        async || client.query("auditTrail { nodes { id } }").await["nodes"] == json!([]);
+    eventually("the log is trimmed", is_trimmed).await;
+
+    server.set("elasticsearch.url", OPENSEARCH);
+    server.restart(&mut client);
+    assert_eq!(found(&client, "after").await, json!(["after"]));
 }
 
 #[tokio::test]

@@ -49,6 +49,8 @@ pub fn batch(files: &[(&str, &[u8])]) -> Vec<u8> {
 pub struct Client {
     pub base: String,
     pub key: String,
+    /// The whole `Cookie` header.
+    pub cookie: Option<String>,
     pub http: reqwest::Client,
     idempotency_key: Option<String>,
 }
@@ -69,7 +71,7 @@ pub fn only_field(answer: Value) -> Value {
 impl Client {
     pub fn new(base: &str, key: &str) -> Self {
         let http = reqwest::Client::builder().no_proxy().timeout(PATIENCE).build().unwrap();
-        Self { base: base.into(), key: key.into(), http, idempotency_key: None }
+        Self { base: base.into(), key: key.into(), cookie: None, http, idempotency_key: None }
     }
 
     pub fn with_idempotency_key(&self, key: &str) -> Self {
@@ -78,13 +80,20 @@ impl Client {
 
     fn headers(&self) -> Vec<(&str, String)> {
         let key = (!self.key.is_empty()).then(|| ("Authorization", format!("Bearer {}", self.key)));
+        let session = |cookie| [("Cookie", cookie), ("X-Requested-With", "test".into())];
         key.into_iter()
+            .chain(self.cookie.clone().into_iter().flat_map(session))
             .chain(self.idempotency_key.clone().map(|key| ("Idempotency-Key", key)))
             .collect()
     }
 
     pub fn post(&self) -> RequestBuilder {
-        let request = self.http.post(format!("{}/graphql", self.base));
+        self.to(reqwest::Method::POST, "/graphql")
+    }
+
+    /// A request with the credential.
+    pub fn to(&self, method: reqwest::Method, path: &str) -> RequestBuilder {
+        let request = self.http.request(method, format!("{}{path}", self.base));
         self.headers()
             .into_iter()
             .fold(request, |request, (name, value)| request.header(name, value))
@@ -100,6 +109,26 @@ impl Client {
 
     pub async fn call(&self, query: &str, variables: Value) -> Value {
         only_field(answer(self.request(query, variables)).await.1)
+    }
+
+    /// One root field, written out with its arguments.
+    pub async fn query(&self, field: impl AsRef<str>) -> Value {
+        self.call(&format!("{{ {} }}", field.as_ref()), json!({})).await
+    }
+
+    pub async fn mutate(&self, field: impl AsRef<str>) -> Value {
+        self.call(&format!("mutation {{ {} }}", field.as_ref()), json!({})).await
+    }
+
+    /// The error code in a mutation's result, or in its first. `call` has no selection.
+    pub async fn refusal(&self, call: impl AsRef<str>) -> Value {
+        let result = self.mutate(format!("{} {{ error {{ code }} }}", call.as_ref())).await;
+        result.get(0).unwrap_or(&result)["error"]["code"].clone()
+    }
+
+    /// Runs a mutation that must succeed. `call` has no selection.
+    pub async fn done(&self, call: impl AsRef<str>) {
+        assert_eq!(self.refusal(&call).await, Value::Null, "{}", call.as_ref());
     }
 
     /// The first top-level error of an operation that must have one.

@@ -1,11 +1,15 @@
+mod accounts;
 mod backends;
 mod client;
+mod folders;
 mod server;
 mod socket;
 mod store;
+mod tus;
 
 use std::time::{Duration, Instant};
 
+pub use accounts::*;
 pub use backends::*;
 pub use client::*;
 use rand::{Rng, SeedableRng, rngs::StdRng};
@@ -13,6 +17,7 @@ pub use serde_json::{Value, json};
 pub use server::*;
 use sha2::Digest;
 pub use store::*;
+pub use tus::*;
 
 /// Only there to end a test that would otherwise hang.
 pub const PATIENCE: Duration = Duration::from_secs(60);

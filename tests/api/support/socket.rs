@@ -12,8 +12,14 @@ pub struct Socket(pub WebSocketStream<TcpStream>);
 impl Client {
     /// A socket that has not said anything yet.
     pub async fn open_socket(&self, protocol: &str) -> Socket {
+        self.open_socket_from(&self.base, protocol).await
+    }
+
+    pub async fn open_socket_from(&self, origin: &str, protocol: &str) -> Socket {
         let url = format!("{}/graphql", self.base.replace("http", "ws"));
         let request = ClientRequestBuilder::new(url.parse().unwrap()).with_sub_protocol(protocol);
+        let cookie = self.cookie.clone().unwrap_or_default();
+        let request = request.with_header("Origin", origin).with_header("Cookie", cookie);
         Socket(tokio_tungstenite::client_async(request, self.connect().await).await.unwrap().0)
     }
 

@@ -1,31 +1,9 @@
-//! Organizations and their API keys.
-
 use sea_orm::{
     ColumnTrait, EntityTrait, IntoActiveModel, QueryFilter, QueryOrder, QuerySelect, SqlErr,
 };
 
-use super::{
-    Db, Sql, Tx, connect,
-    entities::{api_key, organization},
-};
-use crate::model::{Epoch, ErrorCode, KeyId, Organization, OrganizationId, Result, Role, Sha256};
-
-#[derive(Clone, Copy)]
-pub struct NewKey {
-    id: KeyId,
-    hash: Sha256,
-    role: Role,
-}
-
-impl NewKey {
-    pub fn admin(hash: Sha256) -> Self {
-        Self { id: KeyId::generate(), hash, role: Role::Admin }
-    }
-
-    fn row(self, organization: OrganizationId) -> api_key::Model {
-        api_key::Model { id: self.id, organization, hash: self.hash, role: self.role }
-    }
-}
+use super::{Change, Db, Sql, Tx, connect, entities::organization};
+use crate::model::{Epoch, ErrorCode, Organization, OrganizationId, Result};
 
 macro_rules! same_fields {
     ($from:ty => $to:path) => {
@@ -36,11 +14,14 @@ macro_rules! same_fields {
                     name: it.name,
                     path: it.path,
                     disabled: it.disabled,
+                    quota: it.quota,
                     used_bytes: it.used_bytes,
                     live_files: it.live_files,
                     trashed_files: it.trashed_files,
                     epoch: it.epoch,
                     head: it.head,
+                    tree_seq: it.tree_seq,
+                    tree_purge_seq: it.tree_purge_seq,
                 }
             }
         }
@@ -69,24 +50,27 @@ impl Sql<'_> {
 }
 
 impl Db {
-    /// Outside the writer, because there is no row to lock yet.
-    pub async fn create_organization(
+    /// Outside the writer, because there is no row to lock yet. `set_up` commits with it.
+    pub async fn create_organization<C: Change>(
         &self,
         id: OrganizationId,
         name: &str,
         path: &str,
-        key: NewKey,
-    ) -> Result<()> {
+        set_up: C,
+    ) -> Result<C::Outcome> {
         let row = organization::Model {
             id,
             name: name.to_owned(),
             path: path.to_owned(),
             disabled: false,
+            quota: None,
             used_bytes: 0,
             live_files: 0,
             trashed_files: 0,
             epoch: Epoch::generate(),
             head: 0,
+            tree_seq: 0,
+            tree_purge_seq: 0,
         };
         let txn = connect::begin(&self.writes).await?;
         let insert = organization::Entity::insert(row.into_active_model());
@@ -98,10 +82,11 @@ impl Db {
                 _ => error.into(),
             });
         }
-        api_key::Entity::insert(key.row(id).into_active_model())
-            .exec_without_returning(&txn)
-            .await?;
-        Ok(txn.commit().await?)
+        let mut tx = Tx::lock(&txn, id, &self.trees).await?;
+        let outcome = set_up.apply(&mut tx).await?;
+        tx.finish().await?;
+        txn.commit().await?;
+        Ok(outcome)
     }
 
     /// Returns once every transaction that had begun has ended, whichever process it is from.
@@ -110,17 +95,5 @@ impl Db {
         let all = organization::Entity::find().order_by_asc(organization::Column::Id);
         all.lock_exclusive().all(&txn).await?;
         Ok(txn.commit().await?)
-    }
-}
-
-impl Tx<'_> {
-    pub async fn add_key(&self, key: NewKey) -> Result<()> {
-        self.insert::<api_key::Entity>(vec![key.row(self.organization.id)]).await
-    }
-
-    pub async fn delete_keys(&self) -> Result<()> {
-        let own = api_key::Column::Organization.eq(self.organization.id);
-        api_key::Entity::delete_many().filter(own).exec(self.txn).await?;
-        Ok(())
     }
 }

@@ -1,0 +1,59 @@
+//! The audit trail, which is the event log read backwards.
+
+use super::{Drive, Listing, PageRequest};
+use crate::{
+    db::{Change, Tx},
+    model::{
+        AuditEntry, AuditFilter, Caller, ErrorCode, Order, OrganizationId, Result, Timestamp, token,
+    },
+};
+
+impl Drive {
+    /// Newest first. The listing has no total, which would take a walk through the whole log.
+    pub async fn audit_trail(
+        &self,
+        caller: &Caller,
+        filter: &AuditFilter,
+        first: Option<i32>,
+        after: Option<&str>,
+    ) -> Result<Listing<AuditEntry>> {
+        caller.may_administer()?;
+        let limit =
+            PageRequest { first, ..PageRequest::default() }.scan(Order::NEWEST_FIRST)?.0.limit;
+        let seq = |cursor| Some(i64::from_be_bytes(token::decode(cursor)?.try_into().ok()?));
+        let before = after.map_or(Some(i64::MAX), seq).ok_or_else(|| {
+            ErrorCode::InvalidInput.because("This cursor is not from the audit trail.")
+        })?;
+        let sql = self.db.read();
+        let mut items = sql.audit_entries(caller.organization, filter, before, limit + 1).await?;
+        let has_next = items.len() > limit;
+        items.truncate(limit);
+        let cursor = |entry: &AuditEntry| token::encode(&[&entry.seq.to_be_bytes()]);
+        let (start_cursor, end_cursor) = (items.first().map(cursor), items.last().map(cursor));
+        Ok(Listing {
+            items,
+            start_cursor,
+            end_cursor,
+            has_next,
+            has_previous: after.is_some(),
+            total: 0,
+        })
+    }
+
+    pub(super) async fn trim_log(&self, of: OrganizationId) -> Result<()> {
+        let cutoff = Timestamp::now() - self.settings().audit.retention;
+        while self.db.write(of, Trim(cutoff)).await? {}
+        Ok(())
+    }
+}
+
+struct Trim(Timestamp);
+
+impl Change for Trim {
+    /// Whether there may be more.
+    type Outcome = bool;
+
+    async fn apply(&self, tx: &mut Tx<'_>) -> Result<bool> {
+        tx.trim_log(self.0).await
+    }
+}

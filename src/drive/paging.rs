@@ -1,0 +1,112 @@
+//! What a client asks of any list, and paging through one that is in memory.
+
+use uuid::Uuid;
+
+use crate::model::{ErrorCode, Order, OrderField, Position, Scan, Timestamp, Verdict, text};
+
+#[derive(Default)]
+pub struct PageRequest {
+    pub first: Option<i32>,
+    pub after: Option<String>,
+    pub last: Option<i32>,
+    pub before: Option<String>,
+    pub offset: Option<i32>,
+}
+
+/// One page of a list of anything but files.
+pub struct Listing<T> {
+    pub items: Vec<T>,
+    pub start_cursor: Option<String>,
+    pub end_cursor: Option<String>,
+    pub has_next: bool,
+    pub has_previous: bool,
+    pub total: usize,
+}
+
+impl<T> Listing<T> {
+    pub fn map<U>(self, convert: impl FnMut(T) -> U) -> Listing<U> {
+        let Self { items, start_cursor, end_cursor, has_next, has_previous, total } = self;
+        let items = items.into_iter().map(convert).collect();
+        Listing { items, start_cursor, end_cursor, has_next, has_previous, total }
+    }
+}
+
+/// What an item can be ordered by.
+pub(super) struct Keys<'a> {
+    pub id: Uuid,
+    pub name: &'a str,
+    pub updated_at: Timestamp,
+}
+
+impl<'a> Keys<'a> {
+    pub fn new(id: Uuid, name: &'a str) -> Self {
+        Self { id, name, updated_at: Timestamp(0) }
+    }
+
+    fn position(&self, field: OrderField) -> Position {
+        let (number, text) = match field {
+            OrderField::CreatedAt | OrderField::Size => (0, Vec::new()),
+            OrderField::UpdatedAt | OrderField::ModifiedAt => (self.updated_at.0, Vec::new()),
+            OrderField::Name => (0, text::sort_key(self.name)),
+        };
+        Position { number, text, id: self.id.into() }
+    }
+}
+
+impl PageRequest {
+    pub const DEFAULT_SIZE: usize = 50;
+    pub const MAX_SIZE: usize = 1000;
+
+    /// The scan that reads this page, and whether it runs against the order.
+    pub(super) fn scan(&self, order: Order) -> Verdict<(Scan, bool)> {
+        let invalid = |why: &str| ErrorCode::InvalidInput.because(why);
+        if self.first.is_some() && self.last.is_some() {
+            return Err(invalid("Give first or last, not both."));
+        }
+        let count = |given: Option<i32>, default| {
+            given
+                .map_or(Ok(default), usize::try_from)
+                .map_err(|_| invalid("first, last and offset cannot be negative."))
+        };
+        let limit = count(self.first.or(self.last), Self::DEFAULT_SIZE)?;
+        if limit > Self::MAX_SIZE {
+            let message = format!("A page can have at most {} items.", Self::MAX_SIZE);
+            return Err(ErrorCode::TooLarge.because(message));
+        }
+        let position = |cursor: &Option<String>| {
+            cursor.as_ref().map(|cursor| Position::from_cursor(cursor, order.field)).transpose()
+        };
+        let (after, before) = (position(&self.after)?, position(&self.before)?);
+        let backwards =
+            self.last.is_some() || self.first.is_none() && after.is_none() && before.is_some();
+        let (from, until) = if backwards { (before, after) } else { (after, before) };
+        let order = Order { descending: order.descending != backwards, ..order };
+        Ok((Scan { order, from, until, skip: count(self.offset, 0)?, limit }, backwards))
+    }
+
+    /// These lists page forwards only.
+    pub(super) fn of<T>(
+        &self,
+        all: Vec<T>,
+        order: Order,
+        keys: impl Fn(&T) -> Keys<'_>,
+    ) -> Verdict<Listing<T>> {
+        let (Scan { from, skip, limit, .. }, _) = self.scan(order)?;
+        let mut rows: Vec<_> =
+            all.into_iter().map(|it| (keys(&it).position(order.field), it)).collect();
+        rows.sort_unstable_by(|a, b| if order.descending { b.0.cmp(&a.0) } else { a.0.cmp(&b.0) });
+        let passed =
+            from.map_or(0, |from| rows.partition_point(|(at, _)| !order.precedes(&from, at)));
+        let (total, start) = (rows.len(), rows.len().min(passed + skip));
+        let rows: Vec<_> = rows.into_iter().skip(start).take(limit).collect();
+        let cursor = |(position, _): &(Position, T)| position.cursor(order.field);
+        Ok(Listing {
+            start_cursor: rows.first().map(cursor),
+            end_cursor: rows.last().map(cursor),
+            has_next: start + limit < total,
+            has_previous: start > 0,
+            total,
+            items: rows.into_iter().map(|(_, item)| item).collect(),
+        })
+    }
+}
