@@ -1,22 +1,5 @@
-/** The file that an example's variables are filled from. */
-export interface Sample {
-  id: string;
-  name: string;
-  sha256: string;
-  size: number;
-}
-
-export interface Example {
-  title: string;
-  query: string;
-  variables?: Record<string, unknown>;
-  /** Variables that need a real file: the newest one, in the trash or out of it. */
-  sample?: { trashed: boolean; variables: (file: Sample) => Record<string, unknown> };
-}
-
-const newestId = { trashed: false, variables: ({ id }: Sample) => ({ id }) };
-const newestIds = { trashed: false, variables: ({ id }: Sample) => ({ ids: [id] }) };
-const trashedIds = { ...newestIds, trashed: true };
+import { newestId, newestIds, trashedIds, type Example } from "./example";
+import { FOLDER_EXAMPLES } from "./folderExamples";
 
 export const FIRST_EXAMPLE: Example = {
   title: "Upload a file",
@@ -212,6 +195,7 @@ mutation Archive {
 `,
     },
   ],
+  "Folders, versions, shares": FOLDER_EXAMPLES,
   Change: [
     {
       title: "Rename",

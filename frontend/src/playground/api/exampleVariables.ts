@@ -1,4 +1,4 @@
-import type { Example, Sample } from "../examples";
+import type { Example, Sample } from "../example";
 import { messageOf, request } from "./http";
 
 const NEWEST = `query PlaygroundSample($trashed: Boolean!) {

@@ -2,7 +2,8 @@ import { useEditorContext, useExecutionContext, type GraphiQLPlugin } from "@gra
 import { useRef, useState } from "react";
 import { flushSync } from "react-dom";
 import { exampleVariables } from "../api/exampleVariables";
-import { EXAMPLES, type Example } from "../examples";
+import type { Example } from "../example";
+import { EXAMPLES } from "../examples";
 import { useKey } from "../state/useKey";
 
 const ALL = Object.values(EXAMPLES).flat();
