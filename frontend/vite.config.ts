@@ -9,7 +9,7 @@ export default defineConfig({
   base: "./",
   plugins: [{ ...locales.vite({ locales: ["en-US", "zh-CN"] }), enforce: "pre" }, gzipAssets()],
   server: {
-    proxy: { "^/(graphql|download/|healthz)": { target: DEV_SERVER, ws: true } },
+    proxy: { "^/(graphql|download/|tus|healthz)": { target: DEV_SERVER, ws: true } },
   },
   build: {
     rolldownOptions: {

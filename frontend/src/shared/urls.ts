@@ -12,6 +12,12 @@ export function serverUrl(link: string): string {
   return path.startsWith("/") ? fromRoot(path) : path;
 }
 
+/** Resolves a link to give to someone else, for whom the server's public address is the best. */
+export function publicUrl(link: string): string {
+  return link.startsWith("/") ? fromRoot(link) : link;
+}
+
+export const TUS_ENDPOINT = fromRoot("/tus");
 export const HEALTH_ENDPOINT = fromRoot("/healthz");
 export const HTTP_ENDPOINT = fromRoot("/graphql");
 export const SOCKET_ENDPOINT = HTTP_ENDPOINT.replace(/^http/, "ws");

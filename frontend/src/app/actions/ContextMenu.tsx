@@ -1,15 +1,14 @@
 import { createContext, useRef, useState, type MouseEvent } from "react";
-import { Menu, Popover } from "react-aria-components";
+import { Menu, MenuSection, Popover } from "react-aria-components";
 import type { Selection } from "../files/useSelection";
 import { useText } from "../i18n/language";
 import { MenuAction } from "../ui/Menu";
 import type { Command } from "./useCommands";
 
-/** What the menu opens beside, and must not cover. */
+/** Where in the window the menu opens. */
 interface Spot {
   left: number;
   top: number;
-  height: number;
 }
 
 /** A context, because a list renders each row once and would keep a stale callback. */
@@ -20,7 +19,7 @@ export function useContextMenu(selection: Selection) {
   const [spot, setSpot] = useState<Spot>();
 
   function open(target: Element, at: Spot) {
-    const id = target.closest<HTMLElement>("[data-file]")?.dataset.file;
+    const id = target.closest<HTMLElement>("[data-item]")?.dataset.item;
     if (id === undefined) return false;
     if (!selection.keys.has(id)) selection.set(new Set([id]));
     setSpot(at);
@@ -31,13 +30,13 @@ export function useContextMenu(selection: Selection) {
     spot,
     close: () => setSpot(undefined),
     openAt: (button: Element) => {
-      const { left, top, height } = button.getBoundingClientRect();
-      open(button, { left, top, height });
+      const { left, top } = button.getBoundingClientRect();
+      open(button, { left, top });
     },
     onContextMenu: (event: MouseEvent) => {
       // On a touch screen, a long press selects.
       if ((event.nativeEvent as PointerEvent).pointerType === "touch") return;
-      if (open(event.target as Element, { left: event.clientX, top: event.clientY, height: 0 }))
+      if (open(event.target as Element, { left: event.clientX, top: event.clientY }))
         event.preventDefault();
     },
   };
@@ -60,7 +59,8 @@ export function ContextMenu({
         className="popover"
         aria-label={actions}
         triggerRef={anchor}
-        placement="bottom start"
+        // Beside its spot, a long menu can slide up to stay whole.
+        placement="end top"
         offset={2}
         isOpen
         onOpenChange={close}
@@ -74,7 +74,14 @@ export function ContextMenu({
 }
 
 export function CommandItems({ commands }: { commands: Command[] }) {
-  return commands.map(({ run, ...command }) => (
-    <MenuAction key={command.label} {...command} onAction={run} />
+  const groups = [...new Set(commands.map(({ group }) => group))];
+  return groups.map((group) => (
+    <MenuSection key={group ?? 0} className="menu-section">
+      {commands
+        .filter((command) => command.group === group)
+        .map(({ icon, label, shortcut, run }) => (
+          <MenuAction key={label} icon={icon} label={label} shortcut={shortcut} onAction={run} />
+        ))}
+    </MenuSection>
   ));
 }

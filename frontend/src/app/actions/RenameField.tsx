@@ -1,37 +1,42 @@
-import { useMutation } from "@apollo/client/react";
+import { useApolloClient } from "@apollo/client/react";
 import { useRef, useState } from "react";
 import { FieldError, Input, Popover, TextField } from "react-aria-components";
-import { RenameFileDocument, type ListedFileFragment } from "#graphql";
-import { dataOf } from "../api/client";
-import { problemOf, type Problem } from "../api/problems";
+import { RenameFileDocument, RenameFolderDocument } from "#graphql";
+import { problemOf, resultOf, type Problem } from "../api/problems";
+import { isFolder, type Item } from "../files/items";
 import { splitName } from "../files/kinds";
 import { useText } from "../i18n/language";
 
 const FIELD_HEIGHT = 38;
 
-/** Lies exactly over the file's name. Inside the list, it would lose the arrow keys to it. */
-export function RenameField({ file, onClose }: { file: ListedFileFragment; onClose: () => void }) {
+/** Lies exactly over the item's name. Inside the list, it would lose the arrow keys to it. */
+export function RenameField({ item, onClose }: { item: Item; onClose: () => void }) {
   const text = useText();
   const [label] = useState(
-    () => document.querySelector(`[data-file="${file.id}"] .file-name`)?.parentElement ?? null,
+    () => document.querySelector(`[data-item="${item.id}"] .file-name`)?.parentElement ?? null,
   );
   const anchor = useRef(label);
-  const [name, setName] = useState(file.name);
+  const [name, setName] = useState(item.name);
   const [problem, setProblem] = useState<Problem>();
-  const [rename, { loading }] = useMutation(RenameFileDocument);
+  const [loading, setLoading] = useState(false);
+  const client = useApolloClient();
+  const stem = isFolder(item) ? name : splitName(name).stem;
 
   async function submit(): Promise<void> {
     if (loading) return;
-    if (name.trim() === file.name) {
+    if (name.trim() === item.name) {
       onClose();
       return;
     }
-    const found = await dataOf(rename({ variables: { id: file.id, name } })).then(
-      ({ renameFile }) => renameFile.error?.code,
-      problemOf,
-    );
-    if (found) setProblem(found);
-    else onClose();
+    const variables = { id: item.id, name };
+    const renaming = isFolder(item)
+      ? resultOf(client.mutate({ mutation: RenameFolderDocument, variables }), {
+          CONFLICT: "NAME_TAKEN",
+        })
+      : resultOf(client.mutate({ mutation: RenameFileDocument, variables }));
+    setLoading(true);
+    await renaming.then(onClose, (error: unknown) => setProblem(problemOf(error)));
+    setLoading(false);
   }
 
   return (
@@ -74,7 +79,7 @@ export function RenameField({ file, onClose }: { file: ListedFileFragment; onClo
           <Input
             style={{ height: FIELD_HEIGHT }}
             spellCheck={false}
-            onFocus={({ target }) => target.setSelectionRange(0, splitName(name).stem.length)}
+            onFocus={({ target }) => target.setSelectionRange(0, stem.length)}
           />
           <FieldError>{problem && <span role="alert">{text.problems[problem]}</span>}</FieldError>
         </TextField>

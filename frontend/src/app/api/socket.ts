@@ -10,13 +10,15 @@ const NORMAL_CLOSURE = 1000;
 export const connectedVar = makeVar(true);
 
 /** A socket that reconnects without end, and then subscribes again to all that was running. */
-export function createSocket(connectionParams: Record<string, string>, onRefused?: () => void) {
+export function createSocket(connectionParams: Record<string, string>, onRefused: () => void) {
   let pongTimer: number | undefined;
+  let isWanted = true;
+  connectedVar(true);
   const socket = createClient({
     url: SOCKET_ENDPOINT,
     connectionParams,
-    // The list subscribes anew after each change, which should not cost a connection.
-    lazyCloseTimeout: 60_000,
+    // Open between subscriptions too, so that every page knows whether the server is there.
+    lazy: false,
     keepAlive: PING_MS,
     retryAttempts: Infinity,
     retryWait: backOff,
@@ -32,11 +34,17 @@ export function createSocket(connectionParams: Record<string, string>, onRefused
       },
       closed(event) {
         clearTimeout(pongTimer);
+        if (!isWanted) return;
         const { code } = event as { code: unknown };
-        if (code === CloseCode.Forbidden) onRefused?.();
-        else if (code !== NORMAL_CLOSURE) connectedVar(false);
+        if (code === CloseCode.Forbidden) onRefused();
+        if (code !== NORMAL_CLOSURE) connectedVar(false);
       },
     },
   });
-  return socket;
+  function closeSocket() {
+    isWanted = false;
+    // It rejects when the socket was still connecting, which is no longer of interest.
+    Promise.resolve(socket.dispose()).catch(() => undefined);
+  }
+  return { socket, closeSocket };
 }

@@ -1,40 +1,48 @@
+import { FolderX } from "lucide-react";
 import { useEffect, useRef, useState } from "react";
-import type { ListedFileFragment } from "#graphql";
 import { ContextMenu, OpenMenuContext, useContextMenu } from "../actions/ContextMenu";
 import { RenameField } from "../actions/RenameField";
-import { useCommands } from "../actions/useCommands";
+import { targetOf } from "../actions/target";
+import { openItem, useCommands } from "../actions/useCommands";
+import { useDragToMove } from "../folders/useDragToMove";
 import { useText } from "../i18n/language";
 import { Preview } from "../preview/Preview";
-import { LoadFailure } from "../ui/LoadFailure";
+import { Button } from "../ui/Button";
+import { Loading } from "../ui/Loading";
+import { Notice } from "../ui/Notice";
 import { useShortcuts } from "../ui/useShortcut";
-import { changeView, listingOf, useView } from "../view/view";
+import { goTo, listingOf, useView } from "../view/view";
+import { ViewPager } from "../view/ViewPager";
 import { EmptyList } from "./EmptyList";
 import { FileGrid } from "./FileGrid";
 import { FileTable } from "./FileTable";
 import { FilterBar } from "./FilterBar";
+import { isFile, type Item } from "./items";
 import { ListHeader } from "./ListHeader";
 import { ListNotes } from "./ListNotes";
-import { Pagination } from "./Pagination";
 import { SelectionBar } from "./SelectionBar";
-import { useFiles } from "./useFiles";
+import { useFocusOnArrival } from "./useFocusOnArrival";
+import { useListing } from "./useListing";
 import { useSelection } from "./useSelection";
 import "./browser.css";
 import "./list.css";
 
-/** One section of the drive: its list, and all that can be done with it. */
+/** A folder or the trash: its list, and all that can be done with it. */
 export function FileBrowser() {
   const text = useText();
   const view = useView();
-  const [renaming, setRenaming] = useState<ListedFileFragment>();
+  const [renaming, setRenaming] = useState<Item>();
   // Rows must not move from under a name that is being edited.
-  const { page, isStale, error, refetch } = useFiles(view, { paused: renaming !== undefined });
-  const files = page?.nodes ?? [];
-  const selection = useSelection(view, files);
-  const commands = useCommands(selection, setRenaming);
+  const { page, isStale, isGone, error, refetch } = useListing(view, { paused: !!renaming });
+  const items = page && !isGone ? page.items : [];
+  const selection = useSelection(view, items);
+  const target = targetOf(selection, view, page?.tally);
+  const commands = useCommands(selection, target, setRenaming);
   const menu = useContextMenu(selection);
+  const onDragStart = useDragToMove(selection, target, items);
   useShortcuts((pressed) => {
     if (pressed === "Ctrl+A") return () => selection.set("all");
-    if (pressed === "Escape" && selection.files.length > 0) return selection.clear;
+    if (pressed === "Escape" && selection.items.length > 0) return selection.clear;
     return commands.find(({ shortcut }) => shortcut === pressed)?.run;
   });
 
@@ -43,16 +51,28 @@ export function FileBrowser() {
   useEffect(() => {
     scroller.current?.scrollTo(0, 0);
   }, [listing]);
+  useFocusOnArrival(page && (page.folder?.id ?? ""), scroller);
+
+  if (isGone) {
+    return (
+      <Notice icon={FolderX} {...text.empty.gone}>
+        <Button variant="primary" onPress={() => goTo({})}>
+          {text.folders.toTop}
+        </Button>
+      </Notice>
+    );
+  }
 
   const List = view.layout === "grid" ? FileGrid : FileTable;
+  const open = (id: unknown) => items.filter((item) => item.id === id).forEach(openItem);
   return (
     <>
-      <ListHeader isEmpty={files.length === 0} />
-      {page && selection.files.length > 0 ? (
+      <ListHeader trail={page?.folder?.breadcrumbs ?? []} isEmpty={items.length === 0} />
+      {page && selection.items.length > 0 ? (
         <SelectionBar
           selection={selection}
-          listed={files.length}
-          total={page.totalCount}
+          listed={items.length}
+          total={page.total}
           commands={commands}
         />
       ) : (
@@ -64,34 +84,34 @@ export function FileBrowser() {
         className="list"
         aria-busy={isStale && !error}
         onContextMenu={menu.onContextMenu}
+        onDragStart={onDragStart}
       >
-        {files.length > 0 ? (
+        {items.length > 0 ? (
           <OpenMenuContext value={menu.openAt}>
             <List
-              files={files}
-              aria-label={text.shell.sections[view.section]}
+              key={page?.folder?.id}
+              items={items}
+              aria-label={page?.folder?.name ?? text.shell.sections[view.section]}
               selectionMode="multiple"
               selectionBehavior="replace"
               selectedKeys={selection.keys}
               onSelectionChange={selection.set}
-              onOpen={
-                view.section === "trash" ? undefined : (id) => changeView({ preview: String(id) })
-              }
+              onOpen={view.section === "trash" ? undefined : open}
             />
           </OpenMenuContext>
-        ) : page ? (
+        ) : page && !isStale ? (
           <EmptyList />
-        ) : error ? (
-          <LoadFailure error={error} retry={refetch} />
         ) : (
-          <div className="skeleton" role="progressbar" aria-label={text.common.loading} />
+          <Loading error={error} retry={refetch} />
         )}
       </div>
-      {page && files.length > 0 && <Pagination total={page.totalCount} />}
+      {page && items.length > 0 && (
+        <ViewPager total={page.total} totalText={text.list.tally(page.tally)} />
+      )}
 
       <ContextMenu menu={menu} commands={commands} />
-      {renaming && <RenameField file={renaming} onClose={() => setRenaming(undefined)} />}
-      {view.preview && <Preview id={view.preview} listed={files} />}
+      {renaming && <RenameField item={renaming} onClose={() => setRenaming(undefined)} />}
+      {view.preview && <Preview id={view.preview} listed={items.filter(isFile)} />}
     </>
   );
 }

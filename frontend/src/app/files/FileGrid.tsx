@@ -1,32 +1,38 @@
 import { useState } from "react";
 import { GridList, GridListItem } from "react-aria-components";
-import type { ListedFileFragment } from "#graphql";
 import { serverUrl } from "../../shared/urls";
+import { Grip } from "../folders/Grip";
 import { formatBytes } from "../i18n/format";
 import { Checkbox } from "../ui/Checkbox";
-import { FileIcon } from "./FileIcon";
-import type { ListProps } from "./listProps";
-import { FileName, MoreButton, Status, Time } from "./parts";
+import { Facts } from "../ui/Record";
+import { FileIcon, FolderIcon } from "./FileIcon";
+import { isFile, timeOf, type Item } from "./items";
+import { marksOf, type ListProps } from "./listProps";
+import { ItemName, Location, MoreButton, Status, Time } from "./parts";
 
-export function FileGrid({ files, onOpen, ...props }: ListProps) {
+export function FileGrid({ items, onOpen, ...props }: ListProps) {
   return (
-    <GridList {...props} className="file-grid" layout="grid" items={files} onAction={onOpen}>
-      {(file) => (
-        <GridListItem className="card" data-file={file.id} textValue={file.name}>
-          <Thumbnail file={file} />
+    <GridList
+      {...props}
+      className="file-grid"
+      layout="grid"
+      items={items}
+      onAction={onOpen}
+      // Or pressing one of several selected cards to drag them would leave only that one selected.
+      shouldSelectOnPressUp
+    >
+      {(item) => (
+        <GridListItem className="card" {...marksOf(item)} textValue={item.name}>
+          <Grip className="thumbnail">
+            {isFile(item) ? <Thumbnail {...item} /> : <FolderIcon />}
+          </Grip>
           <Checkbox slot="selection" />
           <div className="caption">
-            <div>
-              <FileName name={file.name} />
-              <small>
-                {file.status === "STORED" ? (
-                  <Time instant={file.trashedAt ?? file.updatedAt} />
-                ) : (
-                  <Status status={file.status} />
-                )}
-                · {formatBytes(file.size)}
-              </small>
-            </div>
+            <Grip>
+              <ItemName item={item} />
+              <Location item={item} />
+              <Facts facts={factsOf(item)} />
+            </Grip>
             <MoreButton />
           </div>
         </GridListItem>
@@ -35,22 +41,26 @@ export function FileGrid({ files, onOpen, ...props }: ListProps) {
   );
 }
 
-function Thumbnail({ file: { name, thumbnailUrl } }: { file: ListedFileFragment }) {
+function factsOf(item: Item) {
+  const time = <Time instant={timeOf(item)} />;
+  if (!isFile(item)) return [time];
+  return [
+    item.status === "STORED" ? time : <Status status={item.status} />,
+    formatBytes(item.size),
+  ];
+}
+
+export function Thumbnail({ name, thumbnailUrl }: { name: string; thumbnailUrl: string | null }) {
   // The server refuses an image that is corrupt or enormous.
   const [refused, setRefused] = useState<string>();
+  if (!thumbnailUrl || thumbnailUrl === refused) return <FileIcon name={name} />;
   return (
-    <div className="thumbnail">
-      {thumbnailUrl && thumbnailUrl !== refused ? (
-        <img
-          src={serverUrl(thumbnailUrl)}
-          alt=""
-          loading="lazy"
-          draggable={false}
-          onError={() => setRefused(thumbnailUrl)}
-        />
-      ) : (
-        <FileIcon name={name} />
-      )}
-    </div>
+    <img
+      src={serverUrl(thumbnailUrl)}
+      alt=""
+      loading="lazy"
+      draggable={false}
+      onError={() => setRefused(thumbnailUrl)}
+    />
   );
 }

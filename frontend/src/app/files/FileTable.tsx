@@ -8,27 +8,32 @@ import {
   TableHeader,
   VisuallyHidden,
 } from "react-aria-components";
-import type { ListedFileFragment } from "#graphql";
+import { Grip } from "../folders/Grip";
 import { formatBytes } from "../i18n/format";
 import { useText } from "../i18n/language";
 import { Checkbox } from "../ui/Checkbox";
-import { useIsNarrow } from "../ui/useIsNarrow";
+import { Facts } from "../ui/Record";
+import { useIsNarrow, useIsWide } from "../ui/useIsNarrow";
 import { changeView, sortBy, useView, type View } from "../view/view";
-import { FileIcon } from "./FileIcon";
-import type { ListProps } from "./listProps";
-import { FileName, MoreButton, Status, Time } from "./parts";
+import { FileIcon, FolderIcon } from "./FileIcon";
+import { isFile, timeOf, type Item } from "./items";
+import { marksOf, type ListProps } from "./listProps";
+import { ItemName, Location, MoreButton, Status, Time } from "./parts";
 
-export function FileTable({ files, onOpen, ...props }: ListProps) {
+export function FileTable({ items, onOpen, ...props }: ListProps) {
   const { list } = useText();
   const { section, sort, direction } = useView();
   const isNarrow = useIsNarrow();
+  const isWide = useIsWide();
   return (
     <Table
       {...props}
       // A table cannot change its columns.
-      key={String(isNarrow)}
+      key={String([isNarrow, isWide])}
       className="file-table"
       onRowAction={onOpen}
+      // Or pressing one of several selected rows to drag them would leave only that one selected.
+      shouldSelectOnPressUp
       sortDescriptor={{ column: sort, direction: direction === "ASC" ? "ascending" : "descending" }}
       onSortChange={({ column }) => {
         if (column === sort) changeView({ direction: direction === "ASC" ? "DESC" : "ASC" });
@@ -40,37 +45,37 @@ export function FileTable({ files, onOpen, ...props }: ListProps) {
           <Checkbox slot="selection" />
         </Column>
         <SortColumn field="NAME" />
+        {isWide && <Column className="uploader">{list.uploader}</Column>}
         {!isNarrow && (
           <>
-            <Column className="detail">{list.status}</Column>
+            <Column className="state">{list.status}</Column>
             {section === "trash" ? (
-              <Column className="detail">{list.trashedAt}</Column>
+              <Column className="time">{list.trashedAt}</Column>
             ) : (
-              <SortColumn field="UPDATED_AT" />
+              <SortColumn field="MODIFIED_AT" className="time" />
             )}
-            <SortColumn field="SIZE" />
+            <SortColumn field="SIZE" className="size" />
           </>
         )}
         <Column className="narrow" textValue={list.actions}>
           <VisuallyHidden>{list.actions}</VisuallyHidden>
         </Column>
       </TableHeader>
-      <TableBody items={files}>
-        {(file) => <FileRow id={file.id} file={file} isNarrow={isNarrow} />}
+      <TableBody items={items}>
+        {(item) => <ItemRow id={item.id} item={item} isNarrow={isNarrow} isWide={isWide} />}
       </TableBody>
     </Table>
   );
 }
 
-function SortColumn({ field }: { field: View["sort"] }) {
+function SortColumn({ field, className }: { field: View["sort"]; className?: string }) {
   const label = useText().list.fields[field];
-  const isName = field === "NAME";
   return (
     <Column
       id={field}
-      className={isName ? "" : "detail"}
+      className={className}
       textValue={label}
-      isRowHeader={isName}
+      isRowHeader={field === "NAME"}
       allowsSorting
     >
       {({ sortDirection }) => (
@@ -85,38 +90,37 @@ function SortColumn({ field }: { field: View["sort"] }) {
 
 interface RowProps {
   id: string;
-  file: ListedFileFragment;
+  item: Item;
   isNarrow: boolean;
+  isWide: boolean;
 }
 
-function FileRow({ id, file, isNarrow }: RowProps) {
-  const time = <Time instant={file.trashedAt ?? file.updatedAt} />;
+function ItemRow({ id, item, isNarrow, isWide }: RowProps) {
+  const file = isFile(item) ? item : undefined;
+  const time = <Time instant={timeOf(item)} />;
+  const size = file && formatBytes(file.size);
+  const status = file && <Status status={file.status} />;
   return (
-    <Row id={id} data-file={id} textValue={file.name}>
+    <Row id={id} {...marksOf(item)} textValue={item.name}>
       <Cell>
         <Checkbox slot="selection" />
       </Cell>
-      <Cell textValue={file.name}>
-        <div className="name-cell">
-          <FileIcon name={file.name} />
+      <Cell textValue={item.name}>
+        <Grip className="name-cell">
+          {file ? <FileIcon name={file.name} /> : <FolderIcon />}
           <div>
-            <FileName name={file.name} />
-            {isNarrow && (
-              <small>
-                {time} · {formatBytes(file.size)}
-                {file.status !== "STORED" && <Status status={file.status} />}
-              </small>
-            )}
+            <ItemName item={item} />
+            <Location item={item} />
+            {isNarrow && <Facts facts={[time, size, file?.status !== "STORED" && status]} />}
           </div>
-        </div>
+        </Grip>
       </Cell>
+      {isWide && <Cell>{file?.uploader.name}</Cell>}
       {!isNarrow && (
         <>
-          <Cell>
-            <Status status={file.status} />
-          </Cell>
+          <Cell>{status}</Cell>
           <Cell>{time}</Cell>
-          <Cell>{formatBytes(file.size)}</Cell>
+          <Cell>{size}</Cell>
         </>
       )}
       <Cell>

@@ -1,9 +1,7 @@
-import { ChevronDown } from "lucide-react";
-import type { ComponentProps } from "react";
 import { useText } from "../i18n/language";
 import { useSession } from "../session/session";
 import { Button } from "../ui/Button";
-import { Dropdown, MenuChoice } from "../ui/Menu";
+import { Chip } from "../ui/Chip";
 import { changeView, CHOICES, isFiltered, NO_FILTERS, useView } from "../view/view";
 
 export function FilterBar() {
@@ -14,6 +12,15 @@ export function FilterBar() {
 
   return (
     <div className="filter-bar">
+      {view.folder && isFiltered(view) && (
+        <Chip
+          title={search.scope}
+          options={CHOICES.scope}
+          label={(scope) => search.scopes[scope]}
+          value={view.scope}
+          onChange={(scope) => changeView({ scope })}
+        />
+      )}
       <Chip
         title={filters.type}
         options={CHOICES.type}
@@ -22,7 +29,7 @@ export function FilterBar() {
         onChange={(type) => changeView({ type })}
       />
       <Chip
-        title={list.fields.UPDATED_AT}
+        title={list.fields.MODIFIED_AT}
         options={CHOICES.modified}
         label={(period) => ({ any, ...filters.periods })[period]}
         value={view.modified}
@@ -46,25 +53,5 @@ export function FilterBar() {
       )}
       {isFiltered(view) && <Button onPress={() => changeView(NO_FILTERS)}>{filters.clear}</Button>}
     </div>
-  );
-}
-
-function Chip<T extends string>(choice: ComponentProps<typeof MenuChoice<T>>) {
-  const { title, label, value } = choice;
-  const isSet = value !== "any";
-  const button = (
-    <Button
-      variant="chip"
-      data-set={isSet || undefined}
-      aria-label={isSet ? `${title}: ${label(value)}` : title}
-    >
-      {isSet ? label(value) : title}
-      <ChevronDown />
-    </Button>
-  );
-  return (
-    <Dropdown button={button}>
-      <MenuChoice {...choice} />
-    </Dropdown>
   );
 }

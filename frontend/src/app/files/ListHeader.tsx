@@ -1,38 +1,56 @@
-import { ArrowDownUp, LayoutGrid, List, Sheet } from "lucide-react";
+import { ArrowDownUp, FolderPlus, LayoutGrid, List, Sheet } from "lucide-react";
 import { ToggleButton, ToggleButtonGroup } from "react-aria-components";
 import { useDownloads } from "../actions/useDownloads";
 import { useEdits } from "../actions/useEdits";
+import { Breadcrumbs, type Crumb } from "../folders/Breadcrumbs";
+import { askForNewFolder } from "../folders/NewFolderDialog";
 import { useText } from "../i18n/language";
 import { useSession } from "../session/session";
+import { PageTitle } from "../shell/PageTitle";
 import { Button, IconButton } from "../ui/Button";
 import { Dropdown, MenuChoice } from "../ui/Menu";
-import { filterOf } from "../view/filter";
-import { changeView, CHOICES, isFiltered, sortBy, useView } from "../view/view";
+import { useIsNarrow } from "../ui/useIsNarrow";
+import { deepFilterOf } from "../view/filter";
+import { changeView, CHOICES, goTo, isFiltered, sortBy, useView } from "../view/view";
 
-export function ListHeader({ isEmpty }: { isEmpty: boolean }) {
+/** `trail` leads from the top level down to the open folder. */
+export function ListHeader({ trail, isEmpty }: { trail: Crumb[]; isEmpty: boolean }) {
   const text = useText();
   const view = useView();
-  const { viewer } = useSession();
+  const { canEdit } = useSession();
+  const isNarrow = useIsNarrow();
   const downloads = useDownloads();
   const edits = useEdits();
-  const title = text.shell.sections[view.section];
+  const top = { id: "", name: text.shell.sections[view.section] };
 
   return (
     <div className="list-header">
-      <title>{`${title} – ${viewer.organization.name} – Satchel`}</title>
-      <h1>{title}</h1>
+      <PageTitle title={(trail.at(-1) ?? top).name} />
+      <Breadcrumbs trail={[top, ...trail]} onOpen={(folder) => goTo({ folder })} isHeading />
       {view.section === "trash" ? (
         // It would take more than a filtered list shows.
         <Button isDisabled={isEmpty || isFiltered(view)} onPress={edits.emptyTrash}>
           {text.commands.emptyTrash}
         </Button>
       ) : (
-        <IconButton
-          icon={Sheet}
-          label={text.commands.exportAll}
-          isDisabled={isEmpty}
-          onPress={() => downloads.exportList({ filter: filterOf(view) })}
-        />
+        // A phone needs the room for the folder's name, and has both in its menus.
+        !isNarrow && (
+          <>
+            {canEdit && (
+              <IconButton
+                icon={FolderPlus}
+                label={text.folders.create}
+                onPress={() => askForNewFolder(view.folder || null)}
+              />
+            )}
+            <IconButton
+              icon={Sheet}
+              label={text.commands.exportAll}
+              isDisabled={isEmpty}
+              onPress={() => downloads.exportList({ filter: deepFilterOf(view) })}
+            />
+          </>
+        )
       )}
       <Dropdown
         button={<IconButton icon={ArrowDownUp} label={text.list.sortBy} />}

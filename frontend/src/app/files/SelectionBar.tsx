@@ -10,7 +10,7 @@ import type { Selection } from "./useSelection";
 
 interface Props {
   selection: Selection;
-  /** How many files are on this page, and on all pages. */
+  /** How many items are on this page, and on all pages. */
   listed: number;
   total: number;
   commands: Command[];
@@ -19,26 +19,24 @@ interface Props {
 export function SelectionBar({ selection, listed, total, commands }: Props) {
   const { list } = useText();
   const isNarrow = useIsNarrow();
-  const count = selection.allMatching ? total : selection.files.length;
+  const count = selection.allMatching ? total : selection.items.length;
+  const inMenu = commands.filter(({ isMinor }) => isNarrow || isMinor);
+  const inBar = commands.filter((command) => !inMenu.includes(command));
   return (
     <Toolbar className="selection-bar" aria-label={list.actions}>
       <IconButton icon={X} label={list.clearSelection} onPress={selection.clear} />
       <span className="count">{list.selected(count)}</span>
-      {!isNarrow &&
-        commands.map(({ icon, label, run }) => (
-          <IconButton key={label} icon={icon} label={label} onPress={run} />
-        ))}
+      {inBar.map(({ icon, label, run }) => (
+        <IconButton key={label} icon={icon} label={label} onPress={run} />
+      ))}
+      {inMenu.length > 0 && (
+        <Dropdown button={<IconButton icon={EllipsisVertical} label={list.more} />}>
+          <CommandItems commands={inMenu} />
+        </Dropdown>
+      )}
       {count < listed && <Button onPress={() => selection.set("all")}>{list.selectPage}</Button>}
       {count === listed && count < total && (
         <Button onPress={selection.selectAllMatching}>{list.selectMatching(total)}</Button>
-      )}
-      {isNarrow && (
-        <Dropdown
-          button={<IconButton icon={EllipsisVertical} label={list.more} />}
-          placement="bottom end"
-        >
-          <CommandItems commands={commands} />
-        </Dropdown>
       )}
     </Toolbar>
   );

@@ -1,7 +1,8 @@
 import type { ApolloClient } from "@apollo/client";
-import { FilesDocument } from "#graphql";
+import { ListingDocument } from "#graphql";
+import { refresh } from "../api/client";
 
 /** Events would bring the same a little later, but one's own change should show at once. */
-export async function refreshList(client: ApolloClient) {
-  await Promise.allSettled([client.refetchQueries({ include: [FilesDocument] })]);
+export function refreshList(client: ApolloClient) {
+  return refresh(client, ListingDocument);
 }

@@ -20,6 +20,7 @@ export function dateFormats(locale: string) {
   const time = format({ timeStyle: "short" });
   const day = format({ month: "short", day: "numeric" });
   const date = format({ dateStyle: "medium" });
+  const exact = format({ dateStyle: "medium", timeStyle: "short" });
   const full = format({ dateStyle: "long", timeStyle: "medium" });
   return {
     brief(instant: string) {
@@ -27,6 +28,7 @@ export function dateFormats(locale: string) {
       if (then.toDateString() === now.toDateString()) return time.format(then);
       return (then.getFullYear() === now.getFullYear() ? day : date).format(then);
     },
+    exact: (instant: string) => exact.format(new Date(instant)),
     full: (instant: string) => full.format(new Date(instant)),
   };
 }

@@ -1,77 +1,104 @@
 import { useState } from "react";
-import { FieldError, Form, Input, Label, Text, TextField } from "react-aria-components";
-import { AccountDocument } from "#graphql";
-import logo from "../../logo.svg";
-import { createClient } from "../api/client";
-import { problemOf, type Problem } from "../api/problems";
+import { AccountDocument, SignInDocument } from "#graphql";
+import { bearer, guestClient } from "../api/client";
+import { problemOf, ProblemError, resultOf } from "../api/problems";
+import { useAttempt } from "../api/useAttempt";
 import { useText } from "../i18n/language";
-import { SettingsMenu } from "../shell/SettingsMenu";
 import { Button } from "../ui/Button";
 import { Checkbox } from "../ui/Checkbox";
-import { isWellFormed, signIn } from "./credential";
-import "./session.css";
+import { Field, Form } from "../ui/Form";
+import { adoptCookie, adoptKey, isWellFormed, type Refusal } from "./credential";
+import { Doorway } from "./Doorway";
 
-async function check(key: string): Promise<Problem | undefined> {
-  if (!isWellFormed(key)) return "UNAUTHENTICATED";
-  const { client, close } = createClient(key);
-  return client
-    .query({ query: AccountDocument })
-    .then(() => undefined, problemOf)
-    .finally(close);
+export function SignIn({ refusal }: { refusal?: Refusal }) {
+  const { signIn: text } = useText();
+  const [way, setWay] = useState({ usesKey: refusal === "KEY_REFUSED", refusal });
+  const Way = way.usesKey ? KeyForm : PasswordForm;
+  return (
+    <Doorway title={text.title}>
+      <Way refusal={way.refusal} />
+      <Button onPress={() => setWay({ usesKey: !way.usesKey, refusal: undefined })}>
+        {way.usesKey ? text.withPassword : text.withKey}
+      </Button>
+    </Doorway>
+  );
 }
 
-export function SignIn({ wasRefused }: { wasRefused: boolean }) {
-  const text = useText();
-  const [key, setKey] = useState("");
+function PasswordForm({ refusal }: { refusal?: Refusal }) {
+  const { signIn: text } = useText();
+  const [username, setUsername] = useState("");
+  const [password, setPassword] = useState("");
   const [remember, setRemember] = useState(false);
-  const [isChecking, setChecking] = useState(false);
-  const [problem, setProblem] = useState<Problem | undefined>(
-    wasRefused ? "UNAUTHENTICATED" : undefined,
-  );
+  const attempt = useAttempt(refusal);
 
   async function submit() {
-    setChecking(true);
-    const found = await check(key.trim());
-    setChecking(false);
-    setProblem(found);
-    if (!found) signIn(key.trim(), { remember });
+    const variables = { username: username.trim(), password, remember };
+    const { viewer } = await resultOf(guestClient.mutate({ mutation: SignInDocument, variables }), {
+      FORBIDDEN: "WRONG_SIGN_IN",
+    });
+    if (viewer) adoptCookie(viewer.id);
+  }
+
+  const isComplete = username.trim() !== "" && password !== "";
+  return (
+    <Form attempt={attempt} onSubmit={submit} action={text.submit} isComplete={isComplete}>
+      <Field
+        label={text.username}
+        autoComplete="username"
+        autoFocus
+        value={username}
+        onChange={setUsername}
+      />
+      <Field
+        label={text.password}
+        hint={text.forgotten}
+        type="password"
+        autoComplete="current-password"
+        value={password}
+        onChange={setPassword}
+      />
+      <Checkbox isSelected={remember} onChange={setRemember}>
+        {text.remember}
+      </Checkbox>
+    </Form>
+  );
+}
+
+async function checkKey(key: string) {
+  if (!isWellFormed(key)) throw new ProblemError("KEY_REFUSED");
+  const context = { headers: bearer(key) };
+  try {
+    await guestClient.query({ query: AccountDocument, context, fetchPolicy: "no-cache" });
+  } catch (error) {
+    throw problemOf(error) === "UNAUTHENTICATED" ? new ProblemError("KEY_REFUSED") : error;
+  }
+}
+
+function KeyForm({ refusal }: { refusal?: Refusal }) {
+  const { signIn: text } = useText();
+  const [typed, setTyped] = useState("");
+  const [remember, setRemember] = useState(false);
+  const attempt = useAttempt(refusal);
+  const key = typed.trim();
+
+  async function submit() {
+    await checkKey(key);
+    adoptKey(key, { remember });
   }
 
   return (
-    <main className="splash sign-in">
-      <title>{`${text.signIn.submit} – Satchel`}</title>
-      <div className="sign-in-settings">
-        <SettingsMenu />
-      </div>
-      <Form
-        validationBehavior="aria"
-        onSubmit={(event) => {
-          event.preventDefault();
-          void submit();
-        }}
-      >
-        <img src={logo} alt="" />
-        <h1>{text.signIn.title}</h1>
-        <TextField
-          className="field"
-          type="password"
-          value={key}
-          onChange={setKey}
-          isInvalid={problem !== undefined}
-          autoFocus
-        >
-          <Label>{text.signIn.key}</Label>
-          <Input autoComplete="current-password" />
-          <FieldError>{problem && <span role="alert">{text.problems[problem]}</span>}</FieldError>
-          <Text slot="description">{text.signIn.hint}</Text>
-        </TextField>
-        <Checkbox isSelected={remember} onChange={setRemember}>
-          {text.signIn.remember}
-        </Checkbox>
-        <Button type="submit" variant="primary" isDisabled={!key.trim()} isPending={isChecking}>
-          {text.signIn.submit}
-        </Button>
-      </Form>
-    </main>
+    <Form attempt={attempt} onSubmit={submit} action={text.submit} isComplete={key !== ""}>
+      <Field
+        label={text.key}
+        hint={text.keyHint}
+        type="password"
+        autoFocus
+        value={typed}
+        onChange={setTyped}
+      />
+      <Checkbox isSelected={remember} onChange={setRemember}>
+        {text.remember}
+      </Checkbox>
+    </Form>
   );
 }

@@ -1,30 +1,34 @@
 import { ApolloProvider, useApolloClient, useQuery } from "@apollo/client/react";
 import { useEffect, useState, type ReactNode } from "react";
 import { AccountDocument, type AccountQuery } from "#graphql";
-import { createClient } from "../api/client";
-import { LoadFailure } from "../ui/LoadFailure";
-import { Spinner } from "../ui/Spinner";
+import { bearer, COOKIE_HEADERS, createClient, type Headers } from "../api/client";
 import { UploadQueue } from "../uploads/UploadQueue";
-import { signOut } from "./credential";
+import { dropRefused, type Credential } from "./credential";
 import { SessionContext } from "./session";
+import { Splash } from "./Splash";
 
 const RETRY_MS = 3000;
 
-/** Gives its children a client and a session, both of which end with the key. */
-export function SignedIn({ apiKey, children }: { apiKey: string; children: ReactNode }) {
-  const [{ client, close }] = useState(() =>
-    createClient(apiKey, () => signOut({ wasRefused: true })),
-  );
+/** Gives its children a client and a session, both of which end with the credential. */
+export function SignedIn(props: { credential: Credential; children: ReactNode }) {
+  const { credential, children } = props;
+  const headers = credential.kind === "key" ? bearer(credential.key) : COOKIE_HEADERS;
+  const [{ client, close }] = useState(() => createClient(headers, () => dropRefused(credential)));
   useEffect(() => close, [close]);
   return (
     <ApolloProvider client={client}>
-      <Account>{children}</Account>
+      <Account headers={headers}>{children}</Account>
     </ApolloProvider>
   );
 }
 
-function Account({ children }: { children: ReactNode }) {
-  const { data, error, refetch } = useQuery(AccountDocument, {
+interface Props {
+  headers: Headers;
+  children: ReactNode;
+}
+
+function Account(props: Props) {
+  const { data, previousData, error, refetch } = useQuery(AccountDocument, {
     notifyOnNetworkStatusChange: false,
   });
   // A server that is restarting should not need a click.
@@ -33,17 +37,16 @@ function Account({ children }: { children: ReactNode }) {
     const timer = setInterval(() => void Promise.allSettled([refetch()]), RETRY_MS);
     return () => clearInterval(timer);
   }, [error, refetch]);
-  if (data) return <Session account={data}>{children}</Session>;
-  return (
-    <main className="splash">
-      {error ? <LoadFailure error={error} retry={refetch} /> : <Spinner />}
-    </main>
-  );
+  const account = data ?? previousData;
+  if (!account) return <Splash error={error} retry={refetch} />;
+  return <Session key={account.viewer.id} account={account} {...props} />;
 }
 
-function Session({ account, children }: { account: AccountQuery; children: ReactNode }) {
+function Session({ account, headers, children }: Props & { account: AccountQuery }) {
   const client = useApolloClient();
-  const [uploads] = useState(() => new UploadQueue(client, account.server));
-  useEffect(() => () => uploads.clear(), [uploads]);
-  return <SessionContext value={{ ...account, uploads }}>{children}</SessionContext>;
+  const [uploads] = useState(() => new UploadQueue(client, headers, account));
+  useEffect(() => () => uploads.stop(), [uploads]);
+  const { role } = account.viewer;
+  const session = { ...account, uploads, canEdit: role !== "VIEWER", isAdmin: role === "ADMIN" };
+  return <SessionContext value={session}>{children}</SessionContext>;
 }

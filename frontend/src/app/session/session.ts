@@ -4,6 +4,8 @@ import type { UploadQueue } from "../uploads/UploadQueue";
 
 export interface Session extends AccountQuery {
   uploads: UploadQueue;
+  canEdit: boolean;
+  isAdmin: boolean;
 }
 
 export const SessionContext = createContext<Session | null>(null);

@@ -9,7 +9,11 @@ const PAUSE_MS = 150;
 
 export function SearchBox() {
   const text = useText();
-  const { search, section } = useView();
+  const view = useView();
+  const { search } = view;
+  // From a page that has no search of its own, it leads to the files.
+  const section = view.section === "trash" || view.section === "people" ? view.section : "files";
+  const label = text.search.placeholder[view.folder ? "folder" : section];
   const input = useRef<HTMLInputElement>(null);
   /** What has been typed but is not in the URL yet. */
   const [draft, setDraft] = useState<string>();
@@ -22,11 +26,11 @@ export function SearchBox() {
     if (draft === undefined || isComposing) return undefined;
     const timer = setTimeout(() => {
       // One search is one step in the history, however many letters it took.
-      changeView({ search: draft }, { replace: search !== "" });
+      changeView({ section, search: draft }, { replace: search !== "" });
       setDraft(undefined);
     }, PAUSE_MS);
     return () => clearTimeout(timer);
-  }, [draft, isComposing, search]);
+  }, [draft, isComposing, search, section]);
 
   return (
     <div className="search-box" role="search">
@@ -34,8 +38,8 @@ export function SearchBox() {
       <input
         ref={input}
         type="search"
-        aria-label={text.search.placeholder[section]}
-        placeholder={text.search.placeholder[section]}
+        aria-label={label}
+        placeholder={label}
         autoComplete="off"
         spellCheck={false}
         value={value}

@@ -1,16 +1,26 @@
+import { Lock } from "lucide-react";
+import { lazy } from "react";
 import { RouterProvider } from "react-aria-components";
-import logo from "../../logo.svg";
 import { FileBrowser } from "../files/FileBrowser";
+import { useText } from "../i18n/language";
+import { useSession } from "../session/session";
 import { DropTarget } from "../tray/DropTarget";
 import { UploadTray } from "../tray/UploadTray";
-import { Confirmation } from "../ui/Confirmation";
+import { Deferred } from "../ui/Deferred";
+import { Dialogs } from "../ui/dialogs";
+import { Notice } from "../ui/Notice";
 import { Toasts } from "../ui/Toasts";
 import { openUrl, useView } from "../view/view";
 import { AccountMenu } from "./AccountMenu";
+import { Brand } from "./Brand";
 import { OfflineBanner } from "./OfflineBanner";
 import { SearchBox } from "./SearchBox";
 import { Sidebar } from "./Sidebar";
 import "./shell.css";
+import "./sidebar.css";
+
+const AdminPage = lazy(() => import("../admin/AdminPage"));
+const SharesPage = lazy(() => import("../shares/SharesPage"));
 
 export function Shell() {
   const { section } = useView();
@@ -18,23 +28,34 @@ export function Shell() {
     <RouterProvider navigate={(url) => openUrl(url)}>
       <div className="shell">
         <header className="top-bar">
-          <span className="brand">
-            <img src={logo} alt="" />
-            <span>Satchel</span>
-          </span>
+          <Brand />
           <SearchBox />
           <AccountMenu />
         </header>
         <Sidebar />
         <main>
           <OfflineBanner />
-          <FileBrowser key={section} />
+          <Deferred key={section === "files" ? section : "other"} className="centred">
+            <Section />
+          </Deferred>
         </main>
         <UploadTray />
       </div>
       <DropTarget />
-      <Confirmation />
+      <Dialogs />
       <Toasts />
     </RouterProvider>
   );
+}
+
+function Section() {
+  const { empty } = useText();
+  const { section } = useView();
+  const { canEdit, isAdmin } = useSession();
+  const closed = <Notice icon={Lock} {...empty.closed} />;
+
+  if (section === "files") return <FileBrowser />;
+  if (section === "trash") return canEdit ? <FileBrowser /> : closed;
+  if (section === "shares") return canEdit ? <SharesPage /> : closed;
+  return isAdmin ? <AdminPage section={section} /> : closed;
 }

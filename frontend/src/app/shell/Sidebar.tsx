@@ -1,42 +1,36 @@
-import { useQuery } from "@apollo/client/react";
-import { Cloud, Files, Trash2 } from "lucide-react";
+import { Files, Link2, Trash2, UsersRound, type LucideIcon } from "lucide-react";
 import { Link } from "react-aria-components";
-import { UsageDocument } from "#graphql";
-import { formatBytes } from "../i18n/format";
 import { useText } from "../i18n/language";
-import { UploadButton } from "../tray/UploadButton";
-import { CHOICES, NO_FILTERS, urlOf, useView } from "../view/view";
-
-const ICONS = { files: Files, trash: Trash2 };
+import { useSession } from "../session/session";
+import { UploadButtons } from "../tray/UploadButtons";
+import { ADMIN_SECTIONS, placeUrl, useView, type View } from "../view/view";
+import { Usage } from "./Usage";
 
 export function Sidebar() {
-  const text = useText();
+  const { shell } = useText();
   const view = useView();
-  // The list's query keeps this figure current.
-  const { data } = useQuery(UsageDocument, { fetchPolicy: "cache-only" });
+  const { canEdit, isAdmin } = useSession();
+  const current = ADMIN_SECTIONS.some((it) => it === view.section) ? "people" : view.section;
+
+  const link = (section: View["section"], Icon: LucideIcon, label = shell.sections[section]) => (
+    <Link
+      href={placeUrl(view, { section })}
+      aria-current={section === current ? "page" : undefined}
+      data-destination={section === "files" ? "" : undefined}
+    >
+      <Icon />
+      {label}
+    </Link>
+  );
 
   return (
-    <nav className="sidebar" aria-label={text.shell.navigation}>
-      <UploadButton />
-      {CHOICES.section.map((section) => {
-        const Icon = ICONS[section];
-        return (
-          <Link
-            key={section}
-            href={urlOf({ ...view, ...NO_FILTERS, section, page: 1, preview: "" })}
-            aria-current={section === view.section ? "page" : undefined}
-          >
-            <Icon />
-            {text.shell.sections[section]}
-          </Link>
-        );
-      })}
-      {data && (
-        <p className="usage">
-          <Cloud />
-          {text.shell.used(formatBytes(data.viewer.organization.usedBytes))}
-        </p>
-      )}
+    <nav className="sidebar" aria-label={shell.navigation}>
+      {canEdit && <UploadButtons />}
+      {link("files", Files)}
+      {canEdit && link("shares", Link2)}
+      {canEdit && link("trash", Trash2)}
+      {isAdmin && link("people", UsersRound, shell.admin)}
+      <Usage />
     </nav>
   );
 }

@@ -2,36 +2,29 @@ import { CloudUpload } from "lucide-react";
 import { useEffect, useEffectEvent, useState } from "react";
 import { useText } from "../i18n/language";
 import { useSession } from "../session/session";
-import { toast } from "../ui/Toasts";
+import { dropOfTransfer } from "../uploads/drop";
+import { openFolderId } from "../view/view";
 
-/** A folder arrives looking like a file, and only its entry tells them apart. */
-function sortOut(transfer: DataTransfer) {
-  const items = Array.from(transfer.items).filter(({ kind }) => kind === "file");
-  // Asking for an entry goes to the disk, so only items of no known type are asked.
-  const plain = items.filter((item) => item.type !== "" || !item.webkitGetAsEntry()?.isDirectory);
-  return {
-    files: plain.map((item) => item.getAsFile()).filter((file) => file !== null),
-    hasFolders: plain.length < items.length,
-  };
-}
-
-/** Takes files that are dropped anywhere on the page. */
+/** Takes files and folders that are dropped anywhere on the page, for the open folder. */
 export function DropTarget() {
   const text = useText();
-  const { uploads } = useSession();
+  const { uploads, canEdit } = useSession();
   // Entering a child comes before leaving its parent, so the two are counted.
   const [depth, setDepth] = useState(0);
 
   const onDrag = useEffectEvent((event: DragEvent) => {
     if (!event.dataTransfer?.types.includes("Files")) return;
+    // Also for a viewer, or the browser would leave the app to show the file.
     event.preventDefault();
+    if (!canEdit) {
+      event.dataTransfer.dropEffect = "none";
+      return;
+    }
     if (event.type === "dragenter") setDepth((depth) => depth + 1);
     if (event.type === "dragleave") setDepth((depth) => Math.max(depth - 1, 0));
     if (event.type !== "drop") return;
     setDepth(0);
-    const { files, hasFolders } = sortOut(event.dataTransfer);
-    if (hasFolders) toast(text.uploads.foldersSkipped);
-    if (files.length > 0) void uploads.add(files);
+    void uploads.add(dropOfTransfer(event.dataTransfer), openFolderId());
   });
   useEffect(() => {
     const listening = new AbortController();

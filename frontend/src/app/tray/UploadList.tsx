@@ -10,8 +10,8 @@ const ROWS_BEYOND = 5;
 /** Among thousands of files, those that failed or are under way must not be out of sight. */
 function mostPressingFirst(uploads: readonly Upload[]): readonly Upload[] {
   if (uploads.length <= ROWS_IN_SIGHT) return uploads;
-  const rank = ({ phase, canCancel, hasEnded }: Upload) =>
-    phase === "failed" ? 0 : canCancel ? 1 : hasEnded ? 3 : 2;
+  const rank = ({ phase, isUnsent, hasEnded }: Upload) =>
+    phase === "failed" ? 0 : isUnsent || phase === "paused" ? 1 : hasEnded ? 3 : 2;
   return [0, 1, 2, 3].flatMap((place) => uploads.filter((upload) => rank(upload) === place));
 }
 
@@ -33,7 +33,7 @@ export function UploadList({ uploads }: { uploads: readonly Upload[] }) {
       <ul style={{ height: uploads.length * ROW_HEIGHT, paddingTop: first * ROW_HEIGHT }}>
         {rows.map((upload, index) => (
           <li
-            key={upload.id}
+            key={upload.job.id}
             style={{ height: ROW_HEIGHT }}
             data-phase={upload.phase}
             aria-posinset={first + index + 1}

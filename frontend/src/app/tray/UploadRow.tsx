@@ -1,52 +1,80 @@
-import { CircleCheck, CloudUpload, RotateCw, X, Zap } from "lucide-react";
+import {
+  CircleCheck,
+  CircleMinus,
+  CloudUpload,
+  Pause,
+  Play,
+  RotateCw,
+  X,
+  Zap,
+  type LucideIcon,
+} from "lucide-react";
 import { Button } from "react-aria-components";
 import { FileIcon } from "../files/FileIcon";
 import { FileName } from "../files/parts";
 import { formatBytes } from "../i18n/format";
 import { useText } from "../i18n/language";
 import { useSession } from "../session/session";
-import type { Upload } from "../uploads/Upload";
+import type { Phase, Upload } from "../uploads/Upload";
+
+const MARKS: Partial<Record<Phase, LucideIcon>> = {
+  instant: Zap,
+  stored: CircleCheck,
+  unchanged: CircleCheck,
+  skipped: CircleMinus,
+};
+
+/** Without a tooltip, which a row that scrolls away would leave behind. */
+export function RowButton(props: { icon: LucideIcon; label: string; onPress: () => void }) {
+  const { icon: Icon, label, onPress } = props;
+  return (
+    <Button className="icon-button" aria-label={label} onPress={onPress}>
+      <Icon />
+    </Button>
+  );
+}
 
 export function UploadRow({ upload }: { upload: Upload }) {
   const { uploads: text, problems } = useText();
   const queue = useSession().uploads;
-  const { file, size, phase, bytesDone, bytesPerSecond, problem } = upload;
-  const isMoving = phase === "hashing" || phase === "sending" || phase === "storing";
-  const amount = isMoving
-    ? text.bytes(formatBytes(bytesDone), formatBytes(size))
-    : formatBytes(size);
-  const details = [text.phases[phase], problem ? problems[problem] : amount];
+  const { size, phase, outcome, bytesPerSecond, problem } = upload;
+  const { name } = upload.job.file;
+  const isPaused = phase === "paused";
+  const hasBar = isPaused || phase === "hashing" || phase === "sending" || phase === "storing";
+  const bytesDone = isPaused ? upload.bytesSent : upload.bytesDone;
+  const amount = hasBar ? text.bytes(formatBytes(bytesDone), formatBytes(size)) : formatBytes(size);
+  const hasReplaced = outcome === "REPLACED" && (phase === "stored" || phase === "instant");
+  const details = [
+    hasReplaced ? text.replaced : text.phases[phase],
+    problem ? problems[problem] : amount,
+  ];
   if (bytesPerSecond > 0) details.push(`${formatBytes(bytesPerSecond)}/s`);
-  const Mark = phase === "instant" ? Zap : phase === "stored" ? CircleCheck : CloudUpload;
+  const Mark = MARKS[phase] ?? CloudUpload;
+  const retry = () => queue.retry((it) => it === upload);
 
   return (
     <>
-      <FileIcon name={file.name} />
+      <FileIcon name={name} />
       <div>
-        <FileName name={file.name} />
+        <FileName name={name} />
         <small title={problem && problems[problem]}>{details.join(" · ")}</small>
-        {isMoving && (
+        {hasBar && (
           <div className="bar">
             <div style={{ scale: `${bytesDone / (size || 1)} 1` }} />
           </div>
         )}
       </div>
-      {upload.canCancel ? (
-        <Button
-          className="icon-button"
-          aria-label={text.cancel(file.name)}
-          onPress={() => upload.cancel()}
-        >
-          <X />
-        </Button>
-      ) : upload.canRetry ? (
-        <Button
-          className="icon-button"
-          aria-label={text.retry(file.name)}
-          onPress={() => queue.retry((it) => it === upload)}
-        >
-          <RotateCw />
-        </Button>
+      {(isPaused || upload.canPause) && (
+        <RowButton
+          icon={isPaused ? Play : Pause}
+          label={isPaused ? text.resume(name) : text.pause(name)}
+          onPress={isPaused ? retry : () => queue.pause(upload)}
+        />
+      )}
+      {isPaused || upload.isUnsent ? (
+        <RowButton icon={X} label={text.cancel(name)} onPress={() => queue.cancel(upload)} />
+      ) : upload.isStopped ? (
+        <RowButton icon={RotateCw} label={text.retry(name)} onPress={retry} />
       ) : (
         <Mark className="mark" />
       )}

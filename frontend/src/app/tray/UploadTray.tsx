@@ -3,11 +3,17 @@ import { ChevronDown, ChevronUp, X } from "lucide-react";
 import { useEffect, useState } from "react";
 import { ProgressBar } from "react-aria-components";
 import { formatBytes } from "../i18n/format";
-import { useText } from "../i18n/language";
+import { useText, type Text } from "../i18n/language";
 import { useSession } from "../session/session";
 import { Button, IconButton } from "../ui/Button";
+import type { UploadQueue } from "../uploads/UploadQueue";
+import { Leftovers } from "./Leftovers";
 import { UploadList } from "./UploadList";
 import "./tray.css";
+
+type State = ReturnType<UploadQueue["state"]>;
+
+const keysOf = <T extends object>(record: T) => Object.keys(record) as (keyof T)[];
 
 function useLeaveWarning(isNeeded: boolean) {
   useEffect(() => {
@@ -18,43 +24,59 @@ function useLeaveWarning(isNeeded: boolean) {
   }, [isNeeded]);
 }
 
+function titleOf({ summary, isReading, uploads, leftovers }: State, text: Text["uploads"]) {
+  if (summary.unsent > 0) return text.running(summary.unsent);
+  if (isReading) return text.reading;
+  if (summary.paused > 0) return text.paused(summary.paused);
+  if (summary.storing > 0) return text.storing(summary.storing);
+  if (uploads.length === 0 && leftovers.length > 0) return text.interrupted(leftovers.length);
+  return text.finished;
+}
+
+function detailsOf({ summary, bytesPerSecond, uploads }: State, text: Text["uploads"]): string[] {
+  const { unsent, paused, counts, bytesDone, bytesTotal } = summary;
+  if (uploads.length === 0) return [];
+  if (unsent + paused > 0) {
+    const bytes = text.bytes(formatBytes(bytesDone), formatBytes(bytesTotal));
+    return unsent > 0 && bytesPerSecond > 0 ? [bytes, `${formatBytes(bytesPerSecond)}/s`] : [bytes];
+  }
+  return keysOf(counts)
+    .filter((kind) => counts[kind] > 0 || ["sent", "instant", "failed"].includes(kind))
+    .map((kind) => text.counts[kind](counts[kind]));
+}
+
 export function UploadTray() {
   const { uploads: text, common } = useText();
   const queue = useSession().uploads;
-  const { uploads, summary, bytesPerSecond } = useReactiveVar(queue.state);
-  const { unsent, storing, sent, instant, failed, cancelled, bytesDone, bytesTotal } = summary;
+  const state = useReactiveVar(queue.state);
+  const { uploads, leftovers, leftOut, isReading, summary } = state;
+  const { unsent, storing, paused, counts, bytesDone, bytesTotal } = summary;
   const [isOpen, setOpen] = useState(true);
   useLeaveWarning(unsent > 0);
-  if (uploads.length === 0) return null;
-
-  const hasEnded = unsent + storing === 0;
-  const title =
-    unsent > 0 ? text.running(unsent) : storing > 0 ? text.storing(storing) : text.finished;
-  const details =
-    unsent > 0
-      ? [
-          text.bytes(formatBytes(bytesDone), formatBytes(bytesTotal)),
-          bytesPerSecond > 0 && `${formatBytes(bytesPerSecond)}/s`,
-        ]
-      : [text.counts(sent + storing, instant, failed), cancelled > 0 && text.cancelled(cancelled)];
+  const omissions = keysOf(leftOut).filter((reason) => leftOut[reason] > 0);
+  if (uploads.length + leftovers.length + omissions.length === 0 && !isReading) return null;
 
   return (
     <section className="tray" aria-label={text.title}>
       <header>
         <div>
-          <h2>{title}</h2>
+          <h2>{titleOf(state, text)}</h2>
           {/* Read out once at the end, and not at every byte. */}
-          <p aria-live={hasEnded ? "polite" : "off"}>{details.filter(Boolean).join(" · ")}</p>
+          <p aria-live={unsent + storing === 0 ? "polite" : "off"}>
+            {detailsOf(state, text).join(" · ")}
+          </p>
         </div>
         <IconButton
           icon={isOpen ? ChevronDown : ChevronUp}
           label={isOpen ? text.collapse : text.expand}
           onPress={() => setOpen(!isOpen)}
         />
-        {unsent > 0 ? (
+        {unsent + paused > 0 || isReading ? (
           <Button onPress={() => queue.cancelAll()}>{text.cancelAll}</Button>
         ) : (
-          <IconButton icon={X} label={common.close} onPress={() => queue.clear()} />
+          uploads.length + omissions.length > 0 && (
+            <IconButton icon={X} label={common.close} onPress={() => queue.stop()} />
+          )
         )}
       </header>
       {unsent > 0 && (
@@ -67,13 +89,23 @@ export function UploadTray() {
           {({ percentage = 0 }) => <div style={{ scale: `${percentage / 100} 1` }} />}
         </ProgressBar>
       )}
-      {isOpen && <UploadList uploads={uploads} />}
-      {isOpen && failed > 1 && (
-        <footer>
-          <Button onPress={() => queue.retry(({ phase }) => phase === "failed")}>
-            {text.retryFailed}
-          </Button>
-        </footer>
+      {isOpen && (
+        <>
+          {omissions.map((reason) => (
+            <p key={reason} className="tray-note">
+              {text.leftOut[reason](leftOut[reason])}
+            </p>
+          ))}
+          {leftovers.length > 0 && <Leftovers leftovers={leftovers} />}
+          {uploads.length > 0 && <UploadList uploads={uploads} />}
+          {counts.failed > 1 && (
+            <footer>
+              <Button onPress={() => queue.retry(({ phase }) => phase === "failed")}>
+                {text.retryFailed}
+              </Button>
+            </footer>
+          )}
+        </>
       )}
     </section>
   );

@@ -1,8 +1,8 @@
-import { makeVar } from "@apollo/client";
-import { useReactiveVar } from "@apollo/client/react";
-import { Dialog, Heading, Modal, ModalOverlay, Text } from "react-aria-components";
+import { Text } from "react-aria-components";
 import { useText } from "../i18n/language";
 import { Button } from "./Button";
+import { openDialog } from "./dialogs";
+import { Modal } from "./Modal";
 
 interface Question {
   title: string;
@@ -11,42 +11,27 @@ interface Question {
   onConfirm: () => void;
 }
 
-const questionVar = makeVar<Question | null>(null);
-
 /** Asks before something that cannot be undone. */
 export function confirmFirst(question: Question) {
-  questionVar(question);
+  openDialog((close) => <Confirmation {...question} onClose={close} />);
 }
 
-export function Confirmation() {
-  const text = useText();
-  const question = useReactiveVar(questionVar);
-  if (!question) return null;
-  const close = () => questionVar(null);
+function Confirmation(props: Question & { onClose: () => void }) {
+  const { title, detail, action, onConfirm, onClose } = props;
+  const { common } = useText();
   return (
-    <ModalOverlay className="scrim" isOpen isDismissable onOpenChange={close}>
-      <Modal className="modal">
-        <Dialog role="alertdialog">
-          <Heading slot="title">{question.title}</Heading>
-          <Text slot="description" elementType="p">
-            {question.detail}
-          </Text>
-          <footer>
-            <Button autoFocus onPress={close}>
-              {text.common.cancel}
-            </Button>
-            <Button
-              variant="danger"
-              onPress={() => {
-                close();
-                question.onConfirm();
-              }}
-            >
-              {question.action}
-            </Button>
-          </footer>
-        </Dialog>
-      </Modal>
-    </ModalOverlay>
+    <Modal role="alertdialog" title={title} onClose={onClose}>
+      <Text slot="description" elementType="p">
+        {detail}
+      </Text>
+      <footer>
+        <Button autoFocus slot="close">
+          {common.cancel}
+        </Button>
+        <Button variant="danger" slot="close" onPress={onConfirm}>
+          {action}
+        </Button>
+      </footer>
+    </Modal>
   );
 }

@@ -44,7 +44,7 @@ export function MenuAction({ icon: Icon, label, shortcut, onAction }: ActionProp
   );
 }
 
-interface ChoiceProps<T> {
+export interface ChoiceProps<T> {
   title: string;
   options: readonly T[];
   label: (option: T) => string;
@@ -76,7 +76,7 @@ export function MenuChoice<T extends string>({
           onAction={() => onChange(option)}
         >
           <Check className="tick" />
-          {label(option)}
+          <span>{label(option)}</span>
         </MenuItem>
       ))}
     </MenuSection>

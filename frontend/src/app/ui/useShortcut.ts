@@ -1,7 +1,7 @@
 import { useEffect, useEffectEvent } from "react";
 
 /** With one of these on the page, keys belong to typing or to something that lies over it. */
-const BUSY = 'input:not([type="checkbox"], [type="file"]):focus, .popover, .scrim';
+const BUSY = 'input:not([type="checkbox"], [type="file"]):focus, select:focus, .popover, .scrim';
 
 /** A key press as menus write it: "F2", "Delete", "Ctrl+Z". The Command key counts as Ctrl. */
 function nameOf({ key, ctrlKey, metaKey, altKey }: KeyboardEvent): string {

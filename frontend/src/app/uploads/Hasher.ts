@@ -11,8 +11,8 @@ export class Hasher {
   hash(upload: Upload): Promise<string | undefined> {
     const id = ++this.#lastId;
     upload.enter("hashing");
-    upload.onCancel = () => this.#post({ id });
-    this.#post({ id, file: upload.file });
+    upload.onStop = () => this.#post({ id });
+    this.#post({ id, file: upload.job.file });
     return new Promise((finish) => this.#jobs.set(id, { upload, finish }));
   }
 

@@ -1,42 +1,61 @@
+import type { IfExists, UploadOutcome } from "#graphql";
 import type { Problem } from "../api/problems";
+import type { Source } from "./drop";
 import { Speedometer } from "./Speedometer";
+import type { Unfinished } from "./UnfinishedUploads";
 
 const BEFORE_ANSWER = ["waiting", "hashing", "sending", "reconnecting"] as const;
-const ENDED = ["stored", "instant", "failed", "cancelled"] as const;
+const STOPPED = ["paused", "failed", "cancelled"] as const;
+const ENDED = ["stored", "instant", "skipped", "unchanged", ...STOPPED] as const;
 
 export type Phase = (typeof BEFORE_ANSWER)[number] | "queued" | "storing" | (typeof ENDED)[number];
 
 const among = (phases: readonly Phase[], phase: Phase) => phases.includes(phase);
 
-let lastId = 0;
+/** A larger file goes alone, by tus. Smaller ones share requests of up to this size. */
+export const LARGE_BYTES = 8 << 20;
 
-/** One attempt to put one file on the drive. Once it has ended it never changes. */
+/** One file and where it is to go. It outlasts the attempts to send it. */
+export interface Job extends Source {
+  id: number;
+  folderId: string | null;
+  ifExists: IfExists;
+  sha256?: string;
+  /** Set while the server holds a part of it. */
+  unfinished?: Unfinished;
+}
+
+/** One attempt at a job. A retry, or going on after a pause, is a new one. */
 export class Upload {
-  readonly id = ++lastId;
   readonly size: number;
   phase: Phase = "waiting";
   /** How far the present phase has come. */
   bytesDone = 0;
   problem?: Problem;
-  /** Set once the server has made the file. */
+  /** Both are set once the server has answered with a file. */
   fileId?: string;
-  /** Called when it is cancelled, by whichever step is working on it. */
-  onCancel?: () => void;
+  outcome?: UploadOutcome;
+  /** Called when it is cancelled or paused, by whichever step is working on it. */
+  onStop?: () => void;
   #speedometer?: Speedometer;
 
   constructor(
-    readonly file: File,
+    readonly job: Job,
     private readonly onChange: () => void,
   ) {
-    this.size = file.size;
+    this.size = job.file.size;
   }
 
-  get canCancel() {
+  get isUnsent() {
     return among(BEFORE_ANSWER, this.phase);
   }
 
-  get canRetry() {
-    return this.phase === "failed" || this.phase === "cancelled";
+  get canPause() {
+    return this.size > LARGE_BYTES && this.isUnsent;
+  }
+
+  get isStopped() {
+    return among(STOPPED, this.phase);
   }
 
   get hasEnded() {
@@ -45,6 +64,12 @@ export class Upload {
 
   get bytesPerSecond() {
     return this.#speedometer?.read() ?? 0;
+  }
+
+  /** How much of it the server has been given. */
+  get bytesSent() {
+    if (this.phase === "sending") return this.bytesDone;
+    return this.isUnsent || this.isStopped ? (this.job.unfinished?.bytesSent ?? 0) : this.size;
   }
 
   enter(phase: Phase, bytesDone = 0) {
@@ -58,15 +83,30 @@ export class Upload {
     this.onChange();
   }
 
+  /** Takes the server's answer, which holds even if the attempt was stopped a moment before. */
+  land(fileId: string, outcome: UploadOutcome, phase: "instant" | "queued") {
+    this.fileId = fileId;
+    this.outcome = outcome;
+    this.phase = "waiting";
+    this.enter(outcome === "SKIPPED" ? "skipped" : outcome === "UNCHANGED" ? "unchanged" : phase);
+  }
+
   fail(problem: Problem) {
     if (this.hasEnded) return;
     this.problem = problem;
     this.enter("failed");
   }
 
-  cancel() {
-    if (!this.canCancel) return;
-    this.enter("cancelled");
-    this.onCancel?.();
+  stop(phase: "paused" | "cancelled") {
+    if (!this.isUnsent && this.phase !== "paused") return;
+    const wasRunning = this.isUnsent;
+    this.phase = "waiting";
+    this.enter(phase);
+    if (wasRunning) this.onStop?.();
   }
+}
+
+export function modifiedAtOf({ lastModified }: File): string | null {
+  // Some file systems and archives keep no time.
+  return lastModified > 0 ? new Date(lastModified).toISOString() : null;
 }

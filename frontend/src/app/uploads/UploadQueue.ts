@@ -1,153 +1,196 @@
 import { makeVar, type ApolloClient } from "@apollo/client";
-import { RetryFilesDocument, type AccountQuery } from "#graphql";
-import { dataOf } from "../api/client";
+import type { AccountQuery } from "#graphql";
+import type { Headers } from "../api/client";
 import { problemOf } from "../api/problems";
 import { sleep } from "../api/wait";
 import { refreshList } from "../files/refreshList";
-import { Hasher } from "./Hasher";
-import { sendBytes, tryInstant } from "./requests";
+import { askAboutNamesakes } from "../tray/NamesakeDialog";
+import { Destination } from "./destination";
+import type { Drop, Source } from "./drop";
+import { Sender } from "./Sender";
 import { Speedometer } from "./Speedometer";
-import { StoreWatcher } from "./StoreWatcher";
 import { summarize } from "./summary";
+import { UnfinishedUploads, type Unfinished } from "./UnfinishedUploads";
 import { Upload } from "./Upload";
 
-/** A browser opens six connections to a host, and the list and thumbnails need some. */
-const LANES = 3;
-const BATCH_FILES = 100;
-/** What a dropped connection costs at most, unless one file is larger. */
-const BATCH_BYTES = 8 << 20;
 const PUBLISH_MS = 200;
+const NOTHING_LEFT_OUT = { litter: 0, unreadable: 0, refusedFolders: 0 };
 
-const unended = (uploads: Upload[]) => uploads.filter((upload) => !upload.hasEnded);
-
-/** Takes files in batches through hashing, instant upload and sending, a few batches at a time. */
+/** All of a session's uploads, and what a person can do with them. */
 export class UploadQueue {
   /** What the tray shows. It is renewed a few times a second, however much changes. */
   readonly state = makeVar({
     uploads: [] as readonly Upload[],
+    leftovers: [] as readonly Unfinished[],
+    leftOut: NOTHING_LEFT_OUT,
+    isReading: false,
     summary: summarize([]),
     bytesPerSecond: 0,
   });
 
   #uploads: Upload[] = [];
-  #waiting: Upload[] = [];
-  #busyLanes = 0;
+  #leftOut = NOTHING_LEFT_OUT;
+  #dropsBeingRead = 0;
+  #lastId = 0;
   /** Grows with each "cancel all", which also stops files that are still being added. */
   #round = 0;
   #publishing?: number;
-  readonly #hasher = new Hasher();
   readonly #speedometer = new Speedometer();
-  readonly #watcher: StoreWatcher;
+  readonly #limits: AccountQuery["server"];
+  readonly #notes: UnfinishedUploads;
+  readonly #sender: Sender;
 
   constructor(
     private readonly client: ApolloClient,
-    private readonly limits: AccountQuery["server"],
+    headers: Headers,
+    { viewer, server }: AccountQuery,
   ) {
-    this.#watcher = new StoreWatcher(client);
+    this.#limits = server;
+    this.#notes = new UnfinishedUploads(headers, viewer.id);
+    this.#sender = new Sender(client, this.#notes, server.maxBatchItems);
+    this.#publish();
   }
 
-  async add(files: readonly File[]) {
+  async add(reading: Drop | Promise<Drop>, folderId: string | null) {
+    const isClean = ({ hasEnded, phase }: Upload) =>
+      hasEnded && !["failed", "paused"].includes(phase);
     // A drop after a clean finish gets counts of its own.
-    if (this.#uploads.every((upload) => upload.hasEnded && upload.phase !== "failed"))
-      this.#uploads = [];
+    if (this.#dropsBeingRead === 0 && this.#uploads.every(isClean)) this.#reset();
     const round = this.#round;
-    let pauseAt = performance.now() + 10;
-    for (const file of files) {
-      const upload = new Upload(file, this.#changed);
-      this.#uploads.push(upload);
-      this.#enqueue(upload);
-      // Reading a file's size asks the disk, and thousands in a row would freeze the page.
-      if (performance.now() < pauseAt) continue;
-      await sleep(0);
-      if (round !== this.#round) return;
-      pauseAt = performance.now() + 10;
+    const isWanted = () => round === this.#round;
+    const destination = new Destination(this.client, folderId, this.#limits.maxBatchItems);
+
+    this.#dropsBeingRead++;
+    this.#publish();
+    try {
+      const { sources, emptyFolders, litter, unreadable } = await reading;
+      const uploads = await this.#list(sources, folderId, isWanted);
+      if (!isWanted() || !(await this.#start(uploads, destination))) return;
+      const refusedFolders = await destination.ensureFolders(emptyFolders);
+      if (emptyFolders.length > 0) void refreshList(this.client);
+      this.#leftOut = {
+        litter: this.#leftOut.litter + litter,
+        unreadable: this.#leftOut.unreadable + unreadable,
+        refusedFolders: this.#leftOut.refusedFolders + refusedFolders,
+      };
+    } finally {
+      this.#dropsBeingRead--;
+      this.#changed();
     }
   }
 
+  /** Goes on with an upload of an earlier page, whose file has been picked again. */
+  resume(leftover: Unfinished, file: File) {
+    const { folderId, folderPath, ifExists } = leftover;
+    const job = { id: ++this.#lastId, file, folderId, folderPath, ifExists };
+    const upload = new Upload(job, this.#changed);
+    this.#notes.adopt(job, (it) => it === leftover);
+    this.#uploads.push(upload);
+    this.#sender.enqueue(upload);
+    this.#publish();
+  }
+
+  discard(leftover: Unfinished) {
+    this.#notes.discard({ unfinished: leftover });
+    this.#publish();
+  }
+
+  /** Starts uploads that are paused, cancelled or failed again. */
   retry(which: (upload: Upload) => boolean) {
+    const unsent: Upload[] = [];
     this.#uploads = this.#uploads.map((old) => {
-      if (!old.canRetry || !which(old)) return old;
-      const upload = new Upload(old.file, this.#changed);
-      if (old.fileId) void this.#storeAgain(old.fileId, upload);
-      else this.#enqueue(upload);
+      if (!old.isStopped || !which(old)) return old;
+      // The failure may have been that the file changed.
+      if (old.phase === "failed") old.job.sha256 = undefined;
+      const upload = new Upload(old.job, this.#changed);
+      upload.outcome = old.outcome;
+      if (old.fileId) void this.#sender.storeAgain(old.fileId, upload);
+      else unsent.push(upload);
       return upload;
     });
+    unsent.forEach((upload) => this.#enqueue(upload));
+    this.#publish();
+  }
+
+  pause(upload: Upload) {
+    upload.stop("paused");
+    this.#publish();
+  }
+
+  cancel(upload: Upload) {
+    upload.stop("cancelled");
+    if (upload.phase === "cancelled") this.#notes.discard(upload.job);
   }
 
   cancelAll() {
     this.#round++;
-    this.#uploads.forEach((upload) => upload.cancel());
+    this.#uploads.forEach((upload) => this.cancel(upload));
+    this.#notes.leftovers.forEach((leftover) => this.discard(leftover));
   }
 
-  clear() {
-    this.cancelAll();
-    this.#hasher.stop();
-    this.#watcher.stop();
-    this.#uploads = [];
+  /** Empties the tray, and stops whatever is running. What can be resumed stays on the server. */
+  stop() {
+    this.#round++;
+    this.#uploads.forEach((upload) => upload.stop(upload.canPause ? "paused" : "cancelled"));
+    this.#sender.stop();
+    this.#reset();
     this.#publish();
   }
 
-  #enqueue(upload: Upload): void {
-    if (upload.size > this.limits.maxFileSize) return upload.fail("TOO_LARGE");
-    this.#waiting.push(upload);
+  #reset() {
+    this.#uploads = [];
+    this.#leftOut = NOTHING_LEFT_OUT;
+  }
+
+  async #list(sources: Source[], folderId: string | null, isWanted: () => boolean) {
+    const uploads: Upload[] = [];
+    let pauseAt = performance.now() + 10;
+    for (const source of sources) {
+      if (!isWanted()) break;
+      const job = { ...source, id: ++this.#lastId, folderId, ifExists: "KEEP_BOTH" as const };
+      const upload = new Upload(job, this.#changed);
+      uploads.push(upload);
+      this.#uploads.push(upload);
+      // Reading a file's size asks the disk, and thousands in a row would freeze the page.
+      if (performance.now() < pauseAt) continue;
+      this.#changed();
+      await sleep(0);
+      pauseAt = performance.now() + 10;
+    }
     this.#changed();
-    if (this.#busyLanes < LANES) void this.#runLane();
+    return uploads;
   }
 
-  async #runLane() {
-    this.#busyLanes++;
-    // Lets the caller add the rest of its files, so that the first batch is not of one.
-    await sleep(0);
-    while (this.#waiting.length > 0) {
-      const batch = this.#takeBatch();
-      await this.#send(batch).catch((error: unknown) => {
-        batch.forEach((upload) => upload.fail(problemOf(error)));
-      });
-    }
-    if (--this.#busyLanes === 0) void refreshList(this.client);
-  }
-
-  #takeBatch(): Upload[] {
-    const next = this.#waiting.slice(0, Math.min(BATCH_FILES, this.limits.maxBatchItems));
-    let bytes = 0;
-    const overflow = next.findIndex(({ size }) => (bytes += size) > BATCH_BYTES);
-    return unended(this.#waiting.splice(0, overflow < 0 ? next.length : Math.max(overflow, 1)));
-  }
-
-  async #send(batch: Upload[]) {
-    const hashes = await Promise.all(batch.map((upload) => this.#hasher.hash(upload)));
-    const hashed = batch.flatMap((upload, index) => {
-      const sha256 = hashes[index];
-      return sha256 && !upload.hasEnded ? [{ upload, sha256 }] : [];
-    });
-    if (hashed.length > 0) await tryInstant(this.client, hashed);
-
-    const rest = unended(batch);
-    if (rest.length === 0) return;
-    const key = await sendBytes(this.client, rest);
-    if (unended(rest).length > 0) this.#watcher.followRequest(key, rest);
-  }
-
-  /** The file exists, and sending it again would make a second one. */
-  async #storeAgain(id: string, upload: Upload): Promise<void> {
-    upload.fileId = id;
-    upload.enter("queued");
+  /** Settles equal names with one question, and sends. Tells whether the drop goes ahead. */
+  async #start(uploads: Upload[], destination: Destination): Promise<boolean> {
+    let namesakes: Set<Upload>;
     try {
-      const retrying = this.client.mutate({
-        mutation: RetryFilesDocument,
-        variables: { ids: [id] },
-      });
-      const [result] = (await dataOf(retrying)).results;
-      if (result?.error?.code !== "NOT_FOUND") {
-        this.#watcher.followFile(upload);
-        return;
-      }
-      upload.fileId = undefined;
-      upload.enter("waiting");
-      this.#enqueue(upload);
+      namesakes = await destination.namesakes(uploads);
     } catch (error) {
-      upload.fail(problemOf(error));
+      uploads.forEach((upload) => upload.fail(problemOf(error)));
+      return false;
     }
+    const names = Array.from(namesakes, ({ job }) => job.file.name);
+    const ifExists = names.length > 0 ? await askAboutNamesakes(names) : "KEEP_BOTH";
+    if (!ifExists) {
+      const declined = new Set(uploads);
+      this.#uploads = this.#uploads.filter((upload) => !declined.has(upload));
+      return false;
+    }
+    for (const upload of uploads) {
+      const hasNamesake = namesakes.has(upload);
+      upload.job.ifExists = ifExists;
+      if (hasNamesake && ifExists === "SKIP") upload.enter("skipped");
+      if (upload.hasEnded) continue;
+      this.#notes.adopt(upload.job, (it) => !hasNamesake || it.ifExists === ifExists);
+      this.#enqueue(upload);
+    }
+    return true;
+  }
+
+  #enqueue(upload: Upload) {
+    if (upload.size > this.#limits.maxFileSize) upload.fail("TOO_LARGE");
+    else this.#sender.enqueue(upload);
   }
 
   readonly #changed = () => {
@@ -159,6 +202,13 @@ export class UploadQueue {
     this.#publishing = undefined;
     const summary = summarize(this.#uploads);
     this.#speedometer.record(summary.bytesSent);
-    this.state({ uploads: this.#uploads, summary, bytesPerSecond: this.#speedometer.read() });
+    this.state({
+      uploads: this.#uploads,
+      leftovers: this.#notes.leftovers,
+      leftOut: this.#leftOut,
+      isReading: this.#dropsBeingRead > 0,
+      summary,
+      bytesPerSecond: this.#speedometer.read(),
+    });
   }
 }

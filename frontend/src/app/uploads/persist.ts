@@ -23,7 +23,7 @@ function serverIsUp(): Promise<boolean> {
 /** The browser reports a file that changed under it as a network fault. */
 async function failUnreadable(uploads: Upload[]): Promise<boolean> {
   const probes = uploads.map((upload) =>
-    upload.file
+    upload.job.file
       .slice(0, 1)
       .arrayBuffer()
       .then(
@@ -44,11 +44,15 @@ async function failUnreadable(uploads: Upload[]): Promise<boolean> {
 export async function persist<T>(uploads: Upload[], request: (key: string) => Promise<T>) {
   const key = newKey();
   const isAbandoned = () => uploads.every((upload) => upload.hasEnded);
+  const bytesKept = () => uploads[0]?.job.unfinished?.bytesSent ?? 0;
+  let furthest = bytesKept();
   for (let tries = 1; ; tries++) {
     try {
       return { key, answer: await request(key) };
     } catch (error) {
       if (isAbandoned() || !PASSING.includes(problemOf(error))) throw error;
+      // A resumable upload that gets further each time will arrive in the end.
+      if (bytesKept() > furthest) [tries, furthest] = [1, bytesKept()];
       if (tries === TRIES_WHILE_UP) throw error;
       if (await failUnreadable(uploads)) throw new ProblemError("INTERRUPTED");
 

@@ -9,21 +9,28 @@ import {
 import { dataOf } from "../api/client";
 import type { FetchOptions } from "../api/fetchWithProgress";
 import { persist } from "./persist";
-import type { Upload } from "./Upload";
+import { modifiedAtOf, type Job, type Upload } from "./Upload";
+
+function detailsOf({ file, folderPath }: Job) {
+  return { folderPath: folderPath || null, modifiedAt: modifiedAtOf(file) };
+}
+
+/** What all the uploads of a batch have in common. */
+function termsOf([first]: Upload[]) {
+  return { folderId: first?.job.folderId, ifExists: first?.job.ifExists ?? "KEEP_BOTH" };
+}
 
 /** Makes files of content that the drive already holds. The other uploads are left as they are. */
-export async function tryInstant(
-  client: ApolloClient,
-  hashed: { upload: Upload; sha256: string }[],
-) {
-  const uploads = hashed.map(({ upload }) => upload);
-  const files = hashed.map(({ upload: { file, size }, sha256 }) => ({
-    name: file.name,
+export async function tryInstant(client: ApolloClient, uploads: Upload[]) {
+  const files = uploads.map(({ job, size }) => ({
+    ...detailsOf(job),
+    name: job.file.name,
     size,
-    sha256,
+    sha256: job.sha256 ?? "",
   }));
+  const variables = { ...termsOf(uploads), files };
   const { answer } = await persist(uploads, (key) =>
-    dataOf(client.mutate({ mutation: InstantUploadDocument, variables: { files }, ...under(key) })),
+    dataOf(client.mutate({ mutation: InstantUploadDocument, variables, ...under(key) })),
   );
   await settle(client, uploads, answer.results, "instant");
 }
@@ -31,7 +38,11 @@ export async function tryInstant(
 /** Sends the files' bytes in one request, and gives its key. */
 export async function sendBytes(client: ApolloClient, uploads: Upload[]): Promise<string> {
   const total = uploads.reduce((sum, { size }) => sum + size, 0);
-  const variables = { files: uploads.map(({ file }) => file) };
+  const variables = {
+    ...termsOf(uploads),
+    files: uploads.map(({ job }) => job.file),
+    details: uploads.map(({ job }) => detailsOf(job)),
+  };
   const controller = new AbortController();
   let hasLeft = false;
 
@@ -46,10 +57,10 @@ export async function sendBytes(client: ApolloClient, uploads: Upload[]): Promis
   }
   // Files in one request can only be stopped together, and only until its last byte has left.
   // Otherwise it runs on, and `settle` removes what was cancelled.
-  function onCancel() {
+  function onStop() {
     if (!hasLeft && uploads.every((upload) => upload.hasEnded)) controller.abort();
   }
-  uploads.forEach((upload) => (upload.onCancel = onCancel));
+  uploads.forEach((upload) => (upload.onStop = onStop));
 
   const { key, answer } = await persist(uploads, (key) => {
     onProgress(0);
@@ -74,12 +85,12 @@ async function settle(
 ) {
   const ids: string[] = [];
   uploads.forEach((upload, index) => {
-    const { file, error } = results[index] ?? {};
-    if (file && upload.phase === "cancelled") {
+    const { file, outcome, error } = results[index] ?? {};
+    // With any other outcome the file was there before, and is not this upload's to remove.
+    if (file && outcome === "CREATED" && upload.isStopped) {
       ids.push(file.id);
-    } else if (file) {
-      upload.fileId = file.id;
-      upload.enter(phase);
+    } else if (file && outcome) {
+      upload.land(file.id, outcome, phase);
     } else if (error?.code !== "CONTENT_UNKNOWN") {
       upload.fail(error?.code ?? "INTERNAL");
     }

@@ -1,12 +1,14 @@
 import { makeVar } from "@apollo/client";
 import { useReactiveVar } from "@apollo/client/react";
 
+export const ADMIN_SECTIONS = ["people", "keys", "audit"] as const;
+
 /** The query string's parameters that have fixed values. The first value is the default. */
 export const CHOICES = {
-  section: ["files", "trash"],
+  section: ["files", "trash", "shares", ...ADMIN_SECTIONS],
   layout: ["list", "grid"],
-  sort: ["UPDATED_AT", "CREATED_AT", "NAME", "SIZE"],
-  direction: ["DESC", "ASC"],
+  sort: ["NAME", "MODIFIED_AT", "CREATED_AT", "SIZE"],
+  direction: ["ASC", "DESC"],
   size: ["50", "100", "200"],
   type: [
     "any",
@@ -22,19 +24,40 @@ export const CHOICES = {
   modified: ["any", "today", "week", "month", "year", "older"],
   status: ["any", "QUEUED", "STORING", "STORED", "FAILED"],
   engine: ["default", "BUILTIN", "ELASTICSEARCH"],
+  scope: ["here", "everywhere"],
 } as const;
 
+/**
+ * The parameters that hold any text, and are empty by default. `folder` and `preview` are the ids
+ * of what is open, and those from `actor` on filter the audit trail.
+ */
+const TEXTS = [
+  "folder",
+  "search",
+  "preview",
+  "actor",
+  "subject",
+  "action",
+  "about",
+  "from",
+  "until",
+] as const;
+
+type Texts = Record<(typeof TEXTS)[number], string>;
 type Choices = { -readonly [Name in keyof typeof CHOICES]: (typeof CHOICES)[Name][number] };
 
 /** All that decides what is on the screen. It lives in the URL. */
-export interface View extends Choices {
-  search: string;
+export interface View extends Choices, Texts {
   page: number;
-  /** The id of the file that is open, if any. */
-  preview: string;
 }
 
-export const NO_FILTERS = { search: "", type: "any", modified: "any", status: "any" } as const;
+export const NO_FILTERS = {
+  search: "",
+  type: "any",
+  modified: "any",
+  status: "any",
+  scope: "here",
+} as const;
 
 /** Keeps the offset of a hand-written page number within GraphQL's Int. */
 const LAST_PAGE = 1_000_000;
@@ -48,9 +71,8 @@ function parse(query: string): View {
   const page = Math.trunc(Number(parameters.get("page"))) || 1;
   return {
     ...(Object.fromEntries(choices) as Choices),
-    search: parameters.get("search") ?? "",
+    ...(Object.fromEntries(TEXTS.map((name) => [name, parameters.get(name) ?? ""])) as Texts),
     page: Math.min(Math.max(page, 1), LAST_PAGE),
-    preview: parameters.get("preview") ?? "",
   };
 }
 
@@ -64,6 +86,12 @@ export function urlOf(view: View): string {
       parameters.set(name, name in CHOICES ? value.toLowerCase() : value);
   }
   return `${location.pathname}?${parameters.toString()}`.replace(/\?$/, "");
+}
+
+/** The way to another section or folder. It keeps how lists are shown, and drops all filters. */
+export function placeUrl(view: View, place: Partial<View>): string {
+  const { layout, sort, direction, size, engine } = view;
+  return urlOf({ ...DEFAULTS, layout, sort, direction, size, engine, ...place });
 }
 
 /** The same for any two views that list the same files in the same order. */
@@ -90,13 +118,26 @@ export function changeView(change: Partial<View>, options?: { replace: boolean }
   openUrl(urlOf({ ...viewVar(), ...(keepsPage ? {} : { page: 1 }), ...change }), options);
 }
 
+export function goTo(place: Partial<View>) {
+  openUrl(placeUrl(viewVar(), place));
+}
+
+/** Where new files and folders go. Null is the top level. */
+export function openFolderId(): string | null {
+  const { section, folder } = viewVar();
+  return section === "files" && folder ? folder : null;
+}
+
 /** Names read best from A to Z, and times and sizes from the top. */
 export function sortBy(sort: View["sort"]) {
   changeView({ sort, direction: sort === "NAME" ? "ASC" : "DESC" });
 }
 
+/** Whether a filter is set that no folder can meet. */
+export function isFilesOnly(view: View): boolean {
+  return [view.type, view.modified, view.status].some((it) => it !== "any");
+}
+
 export function isFiltered(view: View): boolean {
-  return (
-    view.search.trim() !== "" || [view.type, view.modified, view.status].some((it) => it !== "any")
-  );
+  return view.search.trim() !== "" || isFilesOnly(view);
 }

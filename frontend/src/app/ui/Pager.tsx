@@ -1,11 +1,9 @@
-import { ChevronDown, ChevronLeft, ChevronRight } from "lucide-react";
-import { Fragment } from "react";
+import { ChevronLeft, ChevronRight } from "lucide-react";
+import { Fragment, type ReactNode } from "react";
 import { Link } from "react-aria-components";
 import { useText } from "../i18n/language";
-import { Button, IconButton } from "../ui/Button";
-import { Dropdown, MenuChoice } from "../ui/Menu";
-import { useIsNarrow } from "../ui/useIsNarrow";
-import { changeView, CHOICES, urlOf, useView } from "../view/view";
+import { IconButton } from "./Button";
+import { useIsNarrow } from "./useIsNarrow";
 
 /** The first page, the last, and those within `reach` of the present one. */
 function pagesToOffer(page: number, last: number, reach: number): number[] {
@@ -13,19 +11,30 @@ function pagesToOffer(page: number, last: number, reach: number): number[] {
   return [...new Set([1, ...near, last])].filter((number) => number >= 1 && number <= last);
 }
 
-export function Pagination({ total }: { total: number }) {
+interface Props {
+  page: number;
+  size: number;
+  total: number;
+  /** The total in words, such as "53 files". */
+  totalText: string;
+  urlOf: (page: number) => string;
+  open: (url: string) => void;
+  children?: ReactNode;
+}
+
+export function Pager({ size, total, totalText, urlOf, open, children, ...props }: Props) {
   const { pages } = useText();
-  const view = useView();
   const isNarrow = useIsNarrow();
-  const size = Number(view.size);
   const last = Math.ceil(total / size);
-  const page = Math.min(view.page, last);
+  const page = Math.min(props.page, last);
   const offered = pagesToOffer(page, last, isNarrow ? 0 : 2);
 
   return (
     <div className="pagination">
       <span role="status">
-        {pages.range((page - 1) * size + 1, Math.min(page * size, total), total)}
+        {last > 1
+          ? pages.range((page - 1) * size + 1, Math.min(page * size, total), totalText)
+          : pages.whole(totalText)}
       </span>
       {last > 1 && (
         <nav aria-label={pages.label}>
@@ -33,13 +42,13 @@ export function Pagination({ total }: { total: number }) {
             icon={ChevronLeft}
             label={pages.previous}
             isDisabled={page === 1}
-            onPress={() => changeView({ page: page - 1 })}
+            onPress={() => open(urlOf(page - 1))}
           />
           {offered.map((number) => (
             <Fragment key={number}>
               {number > 1 && !offered.includes(number - 1) && <span aria-hidden>…</span>}
               <Link
-                href={urlOf({ ...view, page: number })}
+                href={urlOf(number)}
                 aria-label={pages.page(number)}
                 aria-current={number === page ? "page" : undefined}
               >
@@ -51,29 +60,11 @@ export function Pagination({ total }: { total: number }) {
             icon={ChevronRight}
             label={pages.next}
             isDisabled={page === last}
-            onPress={() => changeView({ page: page + 1 })}
+            onPress={() => open(urlOf(page + 1))}
           />
         </nav>
       )}
-      {!isNarrow && total > Number(CHOICES.size[0]) && (
-        <Dropdown
-          placement="top start"
-          button={
-            <Button>
-              {pages.perPage(view.size)}
-              <ChevronDown />
-            </Button>
-          }
-        >
-          <MenuChoice
-            title={pages.size}
-            options={CHOICES.size}
-            label={String}
-            value={view.size}
-            onChange={(size) => changeView({ size })}
-          />
-        </Dropdown>
-      )}
+      {children}
     </div>
   );
 }

@@ -1,0 +1,71 @@
+import { formatCount as n } from "../format";
+import { count, files } from "./amounts";
+
+export const uploads = {
+  uploads: {
+    pick: "Upload files",
+    pickFolder: "Upload a folder",
+    more: "More ways to add",
+    drop: "Drop files or folders to upload them",
+    title: "Uploads",
+    running: (amount: number) => `Uploading ${files(amount)}`,
+    storing: (amount: number) => `Storing ${files(amount)}`,
+    finished: "Uploads finished",
+    reading: "Getting ready to upload",
+    paused: (amount: number) => `${count(amount, "upload")} paused`,
+    interrupted: (amount: number) => `${count(amount, "upload")} not finished`,
+    pickAgain: "Choose the same file again, and the upload goes on from where it stopped.",
+    choose: "Choose file",
+    otherFile: (name: string) => `That is another file. Choose “${name}”, as it was then.`,
+    counts: {
+      sent: (amount: number) => `${n(amount)} sent`,
+      instant: (amount: number) => `${n(amount)} instant`,
+      failed: (amount: number) => `${n(amount)} failed`,
+      replaced: (amount: number) => `${n(amount)} replaced`,
+      unchanged: (amount: number) => `${n(amount)} unchanged`,
+      skipped: (amount: number) => `${n(amount)} skipped`,
+      cancelled: (amount: number) => `${n(amount)} cancelled`,
+    },
+    leftOut: {
+      litter: (amount: number) => `${count(amount, "system file")} left out, such as .DS_Store`,
+      unreadable: (amount: number) => `${count(amount, "item")} could not be read`,
+      refusedFolders: (amount: number) => `${count(amount, "empty folder")} could not be created`,
+    },
+    replaced: "Replaced",
+    bytes: (done: string, total: string) => `${done} of ${total}`,
+    phases: {
+      waiting: "Waiting",
+      hashing: "Hashing",
+      sending: "Sending",
+      reconnecting: "Reconnecting",
+      queued: "Queued",
+      storing: "Storing",
+      stored: "Stored",
+      instant: "Instant",
+      skipped: "Skipped",
+      unchanged: "Unchanged",
+      paused: "Paused",
+      failed: "Failed",
+      cancelled: "Cancelled",
+    },
+    cancel: (name: string) => `Cancel ${name}`,
+    retry: (name: string) => `Retry ${name}`,
+    pause: (name: string) => `Pause ${name}`,
+    resume: (name: string) => `Resume ${name}`,
+    cancelAll: "Cancel all",
+    retryFailed: "Retry failed",
+    collapse: "Hide the list",
+    expand: "Show the list",
+  },
+  namesakes: {
+    title: (amount: number) =>
+      amount === 1 ? "A file with this name is here already" : `${files(amount)} are here already`,
+    examples: (names: string[], hasMore: boolean) =>
+      names.join(", ") + (hasMore ? " and more" : ""),
+    answers: {
+      KEEP_BOTH: { title: "Keep both", hint: "The new files stand beside the old ones." },
+      SKIP: { title: "Skip", hint: "Only files that are not here yet are uploaded." },
+      REPLACE: { title: "Replace", hint: "The old content stays as a version you can restore." },
+    },
+  },
+};

@@ -1,0 +1,5 @@
+import { useSession } from "../session/session";
+
+export function PageTitle({ title }: { title: string }) {
+  return <title>{`${title} – ${useSession().viewer.organization.name} – Satchel`}</title>;
+}
