@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { mkdir, readFile, symlink, writeFile } from "node:fs/promises";
 import path from "node:path";
 import { test } from "node:test";
+import { buildSchema, parse, validate } from "graphql";
 import { build, preview } from "vite";
 import { launchBrowser } from "./support/browser.js";
 import { assertSameBytes, noise } from "./support/bytes.js";
@@ -26,6 +27,13 @@ test("the guide installs what its code imports, at the versions tested here", as
     imported.filter((name) => !installed.has(name)),
     [],
   );
+});
+
+test("the guide's other operations fit the schema", async () => {
+  const schema = buildSchema(await read("../../schema.graphql"));
+  const operations = [...guide.matchAll(/^```graphql\n([^]*?)^```/gm)];
+  assert.ok(operations.length > 0);
+  for (const [, operation] of operations) assert.deepEqual(validate(schema, parse(operation)), []);
 });
 
 test("the guide's app uploads, reports progress and stays live on another origin", async (t) => {

@@ -27,18 +27,20 @@ async function exported(drive, variables) {
   return { sheet, header, rows, names: rows.map(([name]) => name).sort() };
 }
 
-test("a row holds the file's name, extension, size, status and SHA-256", async () => {
+test("a row holds the file's name, extension, size, status, SHA-256, path and uploader", async () => {
   const drive = await server.newDrive();
   const content = noise("exam", 123_456);
-  await drive.stored((await drive.upload("期末试卷（二）.PDF", content)).id);
+  await drive.stored((await drive.upload(["七年级", "数学", "期末试卷（二）.PDF"], content)).id);
 
   const { header, rows } = await exported(drive, { locale: "en" });
   assert.deepEqual(
     header.map((title) => title.toLowerCase().split(" ")[0]),
-    ["name", "extension", "size", "status", "created", "updated", "sha-256"],
+    ["name", "extension", "size", "status", "created", "updated", "sha-256", "path", "uploader"],
   );
   assert.equal(rows.length, 1);
-  const [name, extension, size, status, , , digest] = rows[0];
+  const [name, extension, size, status, , , digest, path, uploader] = rows[0];
+  const { viewer } = await drive.query("{ viewer { name } }");
+  assert.deepEqual([path, uploader], ["七年级/数学", viewer.name]);
   assert.deepEqual(
     [name, extension, size, status.toUpperCase(), digest],
     ["期末试卷（二）.PDF", "pdf", 123_456, "STORED", sha256(content)],
@@ -55,11 +57,11 @@ for (const [locale, script] of [
     await drive.upload("b.txt", "b");
 
     const { sheet, header } = await exported(drive, { locale });
-    assert.equal(header.length, 7);
-    header.slice(0, 6).forEach((title) => assert.match(title, script));
+    assert.equal(header.length, 9);
+    header.toSpliced(6, 1).forEach((title) => assert.match(title, script));
     assert.match(header[6], /SHA-256/);
     assert.deepEqual([sheet.views[0].state, sheet.views[0].ySplit], ["frozen", 1]);
-    assert.equal(sheet.autoFilter, "A1:G3");
+    assert.equal(sheet.autoFilter, "A1:I3");
   });
 }
 

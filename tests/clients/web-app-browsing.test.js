@@ -14,14 +14,15 @@ const TRASH = "mutation ($ids: [ID!]!) { deleteFiles(ids: $ids) { error { code }
 test("order, page, filter and layout live in the URL", async (t) => {
   const lessons = numbered(53);
   const { app, page } = await open(t, { names: [...lessons, "photo.JPG"] });
-  await page.getByRole("columnheader", { name: "Name" }).click();
+  await page.getByRole("columnheader", { name: "Modified" }).click();
   await app.choose(app.button("Type"), "Documents");
+  lessons.reverse();
   await app.lists(lessons.slice(0, 50));
   await app.link("Page 2").click();
   await page.getByRole("radio", { name: "Grid" }).click();
   assert.equal(
     new URL(page.url()).search,
-    "?layout=grid&sort=name&direction=asc&type=document&page=2",
+    "?layout=grid&sort=modified_at&direction=desc&type=document&page=2",
   );
 
   await page.reload();
@@ -71,12 +72,12 @@ test("search waits for an input method to finish its word", async (t) => {
 test("all matching files go into a ZIP or an export, beyond the page", async (t) => {
   const lessons = numbered(52);
   const { app, page } = await open(t, { names: [...lessons, "other.txt"], query: "?search=课" });
-  await app.tick(lessons.at(-1));
+  await app.tick(lessons[0]);
   await page.keyboard.press("ControlOrMeta+a");
   await app.sees("50 selected");
   await app.button("Select all 52").click();
   await app.sees("52 selected");
-  assert.equal(await app.button("Move to trash").count(), 0);
+  assert.equal(await app.button("Download").count(), 0);
 
   const entries = await unzip((await downloadBy(app.button("Download as ZIP"))).bytes);
   assert.deepEqual(entries.map(({ name }) => name).sort(), lessons.sort());
@@ -113,7 +114,7 @@ test("the trash restores, deletes forever and empties, in batches", async (t) =>
 
   await app.button("Empty trash").click();
   await app.button("Delete forever", page.getByRole("alertdialog")).click();
-  await app.sees("43 files deleted forever");
+  await app.sees("The trash has been emptied");
   await app.sees("The trash is empty");
   assert.deepEqual(await drive.names(), [lessons[0]]);
 });
@@ -137,7 +138,7 @@ test("the keyboard alone selects, previews, renames, deletes and undoes", async 
   await press("Enter");
   await app.sees("without / or \\");
   await press("Backspace", "ArrowLeft", "w", "Enter");
-  await app.lists(["wx.gz", "a.txt", "c.txt"]);
+  await app.lists(["a.txt", "c.txt", "wx.gz"]);
   await focusIsOn("wx.gz");
   await press("F2", "z", "Escape");
   await focusIsOn("wx.gz");
@@ -146,9 +147,9 @@ test("the keyboard alone selects, previews, renames, deletes and undoes", async 
   await page.getByRole("menuitem", { name: "Rename" }).waitFor();
   await press("Escape");
   await focusIsOn("wx.gz");
-  await press("Shift+ArrowDown", "Delete");
+  await press("Shift+ArrowUp", "Delete");
   await app.sees("2 files moved to the trash");
-  await app.lists(["c.txt"]);
+  await app.lists(["a.txt"]);
   await press("ControlOrMeta+z");
   await app.sees("2 files restored");
   assert.deepEqual(await drive.names(), ["a.txt", "c.txt", "wx.gz"]);
@@ -159,7 +160,7 @@ test("other people's changes appear, and a file that leaves is no longer selecte
   await app.tick("a.txt", "b.txt");
   const markup = "<img src=x onerror=alert(1)>.txt";
   await drive.upload(markup, "text");
-  await app.lists([markup, "b.txt", "a.txt"]);
+  await app.lists([markup, "a.txt", "b.txt"]);
   await app.sees("2 selected");
   await drive.query(TRASH, { ids: [files[0].id] });
   await app.lists([markup, "b.txt"]);
@@ -199,7 +200,7 @@ test("the list stays while the server is away, and is live again afterwards", as
   });
   await page.getByText("No connection to the server").waitFor({ state: "detached" });
   await drive.fill(["b.txt"]);
-  await app.lists(["b.txt", "a.txt"]);
+  await app.lists(["a.txt", "b.txt"]);
 });
 
 test("a list that cannot be loaded says so, and can be tried again", async (t) => {

@@ -7,7 +7,7 @@ import { startNginx } from "./support/nginx.js";
 import { downloadBy } from "./support/page.js";
 import { startProxy } from "./support/proxy.js";
 import { unzip } from "./support/unzip.js";
-import { eventually } from "./support/wait.js";
+import { within } from "./support/wait.js";
 import { setUpWebApp, WebApp } from "./support/web-app.js";
 
 const { server, open } = await setUpWebApp({ SATCHEL_JOBS__RETRY_DELAY: "50ms" });
@@ -15,7 +15,7 @@ const { server, open } = await setUpWebApp({ SATCHEL_JOBS__RETRY_DELAY: "50ms" }
 const EXAM = "期末试卷（二）.pdf";
 const MARKS = "成绩单.xlsx";
 const RENAMED = "期中试卷.pdf";
-// The first is hashed in several pieces, and is past nginx's default limit on a body.
+// The first is hashed in several pieces, goes by tus, and is past nginx's default limit on a body.
 const FILES = { [EXAM]: noise("exam", 9_000_001), [MARKS]: noise("marks", 20_000), "空.txt": "" };
 
 async function uploadTwice(app, proxy) {
@@ -33,6 +33,7 @@ async function uploadTwice(app, proxy) {
   const requests = proxy.uploads.length;
   assert.ok(requests > 0);
   await app.upload(FILES);
+  await app.answer("Keep both");
   await app.finishes("0 sent · 3 instant · 0 failed");
   await app.reaches(EXAM, "Instant");
   assert.equal(proxy.uploads.length, requests, "no file bytes were sent");
@@ -50,19 +51,19 @@ async function searchAndRename(app) {
   // Typing replaces what is selected, which must leave the extension.
   await page.keyboard.insertText("期中试卷");
   await page.keyboard.press("Enter");
-  await app.lists([RENAMED, EXAM]);
+  await app.lists([EXAM, RENAMED]);
 }
 
 async function exportAndZip(app) {
   await app.page.getByRole("columnheader").locator("label").click();
   const list = await downloadBy(app.button("Export to Excel"));
   const [sheet] = (await new ExcelJS.Workbook().xlsx.load(list.bytes)).worksheets;
-  assert.deepEqual(sheet.getColumn(1).values.slice(2), [RENAMED, EXAM]);
+  assert.deepEqual(sheet.getColumn(1).values.slice(2), [EXAM, RENAMED]);
 
   const entries = await unzip((await downloadBy(app.button("Download as ZIP"))).bytes);
   assert.deepEqual(
     entries.map(({ name }) => name),
-    [RENAMED, EXAM],
+    [EXAM, RENAMED],
   );
   entries.forEach(({ content }) => assertSameBytes(content, FILES[EXAM]));
 
@@ -78,7 +79,7 @@ async function deleteAndUndo(app, otherTab) {
   await app.sees("1 file moved to the trash");
   await Promise.all([app.lists([EXAM]), otherTab.lists([EXAM])]);
   await app.button("Undo").click();
-  await Promise.all([app.lists([RENAMED, EXAM]), otherTab.lists([RENAMED, EXAM])]);
+  await Promise.all([app.lists([EXAM, RENAMED]), otherTab.lists([EXAM, RENAMED])]);
 }
 
 /** Each gives the app's address, when the server is at `url`. */
@@ -100,29 +101,29 @@ for (const [way, addressOf] of Object.entries(WAYS_IN)) {
     await searchAndRename(app);
     await exportAndZip(app);
     const otherTab = await WebApp.open(page.context(), page.url());
-    await otherTab.lists([RENAMED, EXAM]);
+    await otherTab.lists([EXAM, RENAMED]);
     await deleteAndUndo(app, otherTab);
   });
 
-  test(`an upload carries on across a crash of the server ${way}`, async (t) => {
+  test(`uploads carry on across a crash of the server ${way}`, async (t) => {
     const proxy = await startProxy(server.url);
     t.after(() => proxy.stop());
     const { app, drive } = await open(t, { root: await addressOf(t, proxy.url) });
-    const release = proxy.stallNextUpload();
-    await app.upload({ [EXAM]: FILES[EXAM] });
-    await app.reaches(EXAM, "Sending");
-    await eventually("the request to arrive", () => proxy.uploads.length === 1);
+    // One goes by tus, and the other in a multipart request.
+    const names = [MARKS, EXAM];
+    const stalls = names.map(() => proxy.stallNextUpload());
+    await app.upload({ [EXAM]: FILES[EXAM], [MARKS]: FILES[MARKS] });
+    await within(Promise.all(stalls.map(({ reached }) => reached)), "the requests to arrive");
 
     await server.crash(async () => {
-      release();
+      stalls.forEach(({ release }) => release());
       await app.sees("No connection to the server");
-      await app.reaches(EXAM, "Reconnecting");
+      for (const name of names) await app.reaches(name, "Reconnecting");
     });
-    await app.finishes("1 sent · 0 instant · 0 failed");
-    await app.lists([EXAM]);
+    await app.finishes("2 sent · 0 instant · 0 failed");
+    await app.lists(names);
     await app.page.getByText("No connection to the server").waitFor({ state: "detached" });
-    const [file, ...others] = await drive.files();
-    assert.deepEqual(others, []);
-    assertSameBytes((await drive.download(file.downloadUrl)).bytes, FILES[EXAM]);
+    assert.deepEqual(await drive.names(), names);
+    for (const name of names) assertSameBytes(await drive.read(name), FILES[name]);
   });
 }

@@ -30,8 +30,8 @@ test("an image has a thumbnail and a preview, and a corrupt one an icon", async 
   await app.dialog.waitFor();
   await page.reload();
   assert.equal(await widthOf(page.getByRole("img", { name: "合影.png" })), 1000);
-  await app.lists(["合影.png", "corrupt.png"]);
-  await page.keyboard.press("ArrowRight");
+  await app.lists(["corrupt.png", "合影.png"]);
+  await page.keyboard.press("ArrowLeft");
   await app.sees("No preview for this file");
   assert.equal(
     String((await downloadBy(app.button("Download", app.dialog).last())).bytes),

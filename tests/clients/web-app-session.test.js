@@ -27,6 +27,7 @@ test("a typed key is checked, and stays in its own tab", async (t) => {
   const field = app.page.getByLabel("Access key");
   for (const wrong of ["wrong", "密钥"]) {
     await app.page.reload();
+    await app.button("Use an access key instead").click();
     await field.fill(wrong);
     await field.press("Enter");
     await app.sees("did not accept this key");

@@ -21,14 +21,6 @@ async function openThroughProxy(t) {
   return { proxy, ...(await open(t, { root: proxy.url })) };
 }
 
-test("a drop takes its files, and says that it left a folder out", async (t) => {
-  const { app, page, drive } = await open(t);
-  await dropFiles(page, await onDisk(t, { "教案.docx": "plan", README: "no type", 资料: null }));
-  await app.sees("Folders were left out");
-  await app.finishes("2 sent · 0 instant · 0 failed");
-  assert.deepEqual(await drive.names(), ["README", "教案.docx"]);
-});
-
 test("more batches than a socket can follow all reach Stored", async (t) => {
   const { app, drive } = await open(t);
   const names = Array.from({ length: 330 }, (_, index) => `${index}.txt`);
@@ -99,7 +91,7 @@ test("a large file shows its bytes and speed, and can be cancelled and retried",
 
 test("cancelling one file of a request keeps the others, once each", async (t) => {
   const { app, drive, proxy } = await openThroughProxy(t);
-  const release = proxy.stallNextUpload();
+  const { release } = proxy.stallNextUpload();
   await app.upload({ "keep.txt": "keep", "drop.txt": "drop" });
   await app.reaches("drop.txt", "Sending");
   await app.button("Cancel drop.txt").click();

@@ -45,31 +45,49 @@ function watchFrames() {
   });
 }
 
-test(`${FILES} small files finish within a minute, on a page that keeps drawing`, async (t) => {
-  const { app, page, drive } = await open(t);
+/** Drops `paths`, gives any `answer`, and holds the time until these `counts` to its budget. */
+async function measure(t, app, { round, paths, answer, counts }) {
+  await app.page.evaluate(watchFrames);
+  await dropFiles(app.page, paths);
+  if (answer) await app.answer(answer);
+  const { seconds, gaps } = await app.page.evaluate(() => window.watched);
+  await app.finishes(counts);
+  await app.button("Close", app.tray).click();
+
+  gaps.sort((a, b) => a - b);
+  const gap = (share) => gaps[Math.floor(share * (gaps.length - 1))].toFixed(0);
+  t.diagnostic(
+    `${round}: ${seconds.toFixed(1)} s; between frames: median ${gap(0.5)} ms, 99th percentile ${gap(0.99)} ms, longest ${gap(1)} ms`,
+  );
+  assert.ok(seconds < 60);
+  assert.ok(gaps.at(-1) < 1000);
+}
+
+function homework(t, folderOf) {
   const contents = Array.from({ length: FILES }, (_, n) => [
-    `作业 ${n}.docx`,
+    `${folderOf(n)}作业 ${n}.docx`,
     noise(String(n), FILE_BYTES),
   ]);
-  const paths = await onDisk(t, Object.fromEntries(contents));
+  return onDisk(t, Object.fromEntries(contents));
+}
 
-  for (const [round, counts] of [
-    ["new", "10,000 sent · 0 instant · 0 failed"],
-    ["again", "0 sent · 10,000 instant · 0 failed"],
-  ]) {
-    await page.evaluate(watchFrames);
-    await dropFiles(page, paths);
-    const { seconds, gaps } = await page.evaluate(() => window.watched);
-    await app.finishes(counts);
-    await app.button("Close", app.tray).click();
+const ALL_SENT = "10,000 sent · 0 instant · 0 failed";
+const countOf = async (drive) => (await drive.query("{ files { totalCount } }")).files.totalCount;
 
-    gaps.sort((a, b) => a - b);
-    const gap = (share) => gaps[Math.floor(share * (gaps.length - 1))].toFixed(0);
-    t.diagnostic(
-      `${round}: ${seconds.toFixed(1)} s; between frames: median ${gap(0.5)} ms, 99th percentile ${gap(0.99)} ms, longest ${gap(1)} ms`,
-    );
-    assert.ok(seconds < 60);
-    assert.ok(gaps.at(-1) < 1000);
-  }
-  assert.equal((await drive.query("{ files { totalCount } }")).files.totalCount, 2 * FILES);
+test(`${FILES} small files finish within a minute, on a page that keeps drawing`, async (t) => {
+  const { app, drive } = await open(t);
+  const paths = await homework(t, () => "");
+  await measure(t, app, { round: "new", paths, counts: ALL_SENT });
+  const counts = "0 sent · 10,000 instant · 0 failed";
+  await measure(t, app, { round: "again", paths, answer: "Keep both", counts });
+  assert.equal(await countOf(drive), 2 * FILES);
+});
+
+test("so does one folder that holds them in 250 others", async (t) => {
+  const { app, drive } = await open(t);
+  const paths = await homework(t, (n) => `作业/${n % 250} 班/`);
+  await measure(t, app, { round: "new", paths, counts: ALL_SENT });
+  const counts = "0 sent · 0 instant · 0 failed · 10,000 skipped";
+  await measure(t, app, { round: "again", paths, answer: "Skip", counts });
+  assert.equal(await countOf(drive), FILES);
 });

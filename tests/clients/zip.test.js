@@ -81,3 +81,18 @@ test("only the ticked files are archived", async () => {
   const entries = await archived(drive, { ids: [ticked.id] });
   assert.deepEqual(entries, [{ name: "ticked.txt", content: Buffer.from("shared content") }]);
 });
+
+test("folders keep their tree, and equal names in different folders stay as they are", async () => {
+  const drive = await server.newDrive();
+  const paths = ["a.txt", "七年级/a.txt", "七年级/数学/a.txt"];
+  const [, { folder }] = await drive.fill(paths);
+  const filesOf = (entries) =>
+    entries
+      .filter(({ name }) => !name.endsWith("/"))
+      .map(({ name, content }) => [name, String(content)])
+      .sort();
+  const expected = paths.map((path) => [path, path]).sort();
+
+  assert.deepEqual(filesOf(await archived(drive)), expected);
+  assert.deepEqual(filesOf(await archived(drive, { folderIds: [folder.id] })), expected.slice(1));
+});

@@ -3,7 +3,9 @@ import { eventually } from "./wait.js";
 
 /** One organization's API over plain `fetch`, to arrange and check what the judges work on. */
 export class Drive {
-  constructor(url, { name, apiKey }) {
+  constructor(url, { id, name, apiKey, setupUrl }) {
+    this.id = id;
+    this.setupUrl = setupUrl;
     this.url = url;
     this.endpoint = `${url}/graphql`;
     this.name = name;
@@ -27,13 +29,20 @@ export class Drive {
     return this.post(JSON.stringify({ query, variables }), { "content-type": "application/json" });
   }
 
-  /** The name goes as an argument, so that multipart's rules for file names do not touch it. */
-  async upload(name, content) {
-    const query = `mutation ($file: Upload!, $name: String) {
-      uploadFile(file: $file, name: $name) { file { id name } error { code message } }
+  /**
+   * `path` is a name, or a list of folders and then a name. The name goes as an argument, so that
+   * multipart's rules for file names do not touch it.
+   */
+  async upload(path, content, ifExists = "KEEP_BOTH") {
+    const query = `mutation ($file: Upload!, $name: String, $folder: String, $ifExists: IfExists!) {
+      uploadFile(file: $file, name: $name, folderPath: $folder, ifExists: $ifExists) {
+        file { id name folder { id } } error { code message }
+      }
     }`;
+    const [name, ...above] = Array.isArray(path) ? path.toReversed() : [path];
+    const variables = { file: null, name, folder: above.reverse().join("/") || null, ifExists };
     const form = new FormData();
-    form.append("operations", JSON.stringify({ query, variables: { file: null, name } }));
+    form.append("operations", JSON.stringify({ query, variables }));
     form.append("map", JSON.stringify({ 0: ["variables.file"] }));
     form.append("0", new Blob([content]), "part");
     const { file, error } = (await this.post(form)).uploadFile;
@@ -56,18 +65,46 @@ export class Drive {
   }
 
   async files() {
-    return (await this.query("{ files(first: 1000) { nodes { id name downloadUrl } } }")).files
-      .nodes;
+    const query = "{ files(first: 1000) { nodes { id name path modifiedAt downloadUrl } } }";
+    return (await this.query(query)).files.nodes;
+  }
+
+  /** The path of every file and folder, each folder's with a slash at its end. */
+  async tree() {
+    const { folders } = await this.query("{ folders(first: 1000) { nodes { path } } }");
+    const files = (await this.files()).map(({ path }) => path);
+    return [...folders.nodes.map(({ path }) => `${path}/`), ...files].sort();
+  }
+
+  async read(path) {
+    const file = (await this.files()).find((it) => it.path === path);
+    return (await this.download(file.downloadUrl)).bytes;
+  }
+
+  /** Runs one mutation that must not be refused, and gives these `fields` of its result. */
+  async change(call, fields = "") {
+    const { result } = await this.query(
+      `mutation { result: ${call} { ${fields} error { code } } }`,
+    );
+    for (const { error } of [result].flat()) assert.equal(error, null, call);
+    return result;
+  }
+
+  /** Gives the new person's id, and the fragment of their invitation link. */
+  async invite(name, role) {
+    const call = `invitePerson(name: "${name}", role: ${role})`;
+    const { person, url } = await this.change(call, "person { id } url");
+    return { id: person.id, fragment: new URL(url, this.url).hash };
   }
 
   async names() {
     return (await this.files()).map(({ name }) => name).sort();
   }
 
-  /** Uploads a small file under each name, oldest first. Its content is its name. */
-  async fill(names) {
+  /** Uploads a small file at each path, oldest first. Its content is its path. */
+  async fill(paths) {
     const files = [];
-    for (const name of names) files.push(await this.upload(name, name));
+    for (const path of paths) files.push(await this.upload(path.split("/"), path));
     return files;
   }
 

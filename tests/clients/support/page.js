@@ -32,26 +32,35 @@ export async function guardedContext(t, browser, links, options = {}) {
 
 /** Presses a button that opens the file chooser, and picks files given as `{ name: content }`. */
 export async function pickFiles(button, files) {
-  const [chooser] = await Promise.all([button.page().waitForEvent("filechooser"), button.click()]);
   const payloads = Object.entries(files).map(([name, content]) => ({
     name,
     mimeType: "application/octet-stream",
     buffer: Buffer.from(content),
   }));
-  await chooser.setFiles(payloads);
+  await pickPaths(button, payloads);
 }
 
-/** Writes `{ name: content }` to the disk for the length of a test. `null` makes a folder. */
+/** The same for what is on the disk: files, or one folder. */
+export async function pickPaths(button, paths) {
+  const [chooser] = await Promise.all([button.page().waitForEvent("filechooser"), button.click()]);
+  await chooser.setFiles(paths);
+}
+
+/**
+ * Writes `{ path: content }` to the disk for the length of a test, where `null` makes a folder. It
+ * gives the paths of what is at the top.
+ */
 export async function onDisk(t, files) {
   const directory = await mkdtemp(path.join(tmpdir(), "satchel-files-"));
   t.after(() => rm(directory, { recursive: true }));
-  const paths = [];
+  const paths = new Set();
   for (const [name, content] of Object.entries(files)) {
     const file = path.join(directory, name);
-    await (content === null ? mkdir(file) : writeFile(file, content));
-    paths.push(file);
+    await mkdir(content === null ? file : path.dirname(file), { recursive: true });
+    if (content !== null) await writeFile(file, content);
+    paths.add(path.join(directory, name.split("/")[0]));
   }
-  return paths;
+  return [...paths];
 }
 
 /** Drags files onto the page as the desktop would, which a scripted event cannot imitate. */

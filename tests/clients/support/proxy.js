@@ -3,11 +3,13 @@ import http from "node:http";
 import net from "node:net";
 import { Readable } from "node:stream";
 
-/** Passes on the start of a body, and the rest once it is `released`. */
-async function* stalled(body, released) {
+/** Passes on a body until it is past `after` bytes, and the rest once `halt` has resolved. */
+async function* halted(body, { after, halt }) {
+  let passed = 0;
+  let halting;
   for await (const chunk of body) {
     yield chunk.subarray(0, -1);
-    await released;
+    if ((passed += chunk.length) > after) await (halting ??= halt());
     yield chunk.subarray(-1);
   }
 }
@@ -18,6 +20,7 @@ export async function startProxy(target, prefix = "") {
   const strays = [];
   const sockets = new Set();
   const uploads = [];
+  const offsets = [];
   const faults = [];
 
   function innerPath({ url }) {
@@ -30,8 +33,9 @@ export async function startProxy(target, prefix = "") {
     const path = innerPath(request);
     if (!path) return response.writeHead(404).end();
     const { method, headers } = request;
-    const isUpload = headers["content-type"]?.startsWith("multipart/");
-    if (isUpload) uploads.push(headers["idempotency-key"]);
+    const isUpload = method === "PATCH" || headers["content-type"]?.startsWith("multipart/");
+    if (isUpload) uploads.push(headers["idempotency-key"] ?? path);
+    if (method === "PATCH") offsets.push(Number(headers["upload-offset"]));
     const fault = isUpload ? faults.shift() : undefined;
 
     const upstream = http.request({ host, port, path, method, headers, agent: false }, (answer) => {
@@ -49,7 +53,7 @@ export async function startProxy(target, prefix = "") {
       );
     }
     response.on("close", () => upstream.destroy());
-    const body = fault?.released ? Readable.from(stalled(request, fault.released)) : request;
+    const body = fault?.halt ? Readable.from(halted(request, fault)) : request;
     body.on("error", () => upstream.destroy()).pipe(upstream);
   });
 
@@ -71,8 +75,10 @@ export async function startProxy(target, prefix = "") {
     url: `http://127.0.0.1:${server.address().port}${prefix}`,
     /** Paths that were asked for outside the prefix. */
     strays,
-    /** The Idempotency-Key of each multipart request so far. */
+    /** The Idempotency-Key of each multipart request so far, and the path of each tus PATCH. */
     uploads,
+    /** Where in its file each tus PATCH began. */
+    offsets,
     /** The next multipart request is carried out, but its answer does not arrive. */
     loseNextAnswer() {
       faults.push({ losesAnswer: true });
@@ -81,11 +87,18 @@ export async function startProxy(target, prefix = "") {
     abandonNextUpload() {
       faults.push({ goesSilent: true });
     },
-    /** The next multipart request stops short of its end, until the function given is called. */
-    stallNextUpload() {
+    /** The next upload stops once it has `reached` this many bytes, until `release` is called. */
+    stallNextUpload(after = 0) {
       let release;
-      faults.push({ released: new Promise((resolve) => (release = resolve)) });
-      return release;
+      const released = new Promise((resolve) => (release = resolve));
+      const reached = new Promise((resolve) => {
+        faults.push({ after, halt: () => (resolve(), released) });
+      });
+      return { reached, release };
+    },
+    /** The next upload loses its connection after this many bytes. */
+    cutNextUpload(after) {
+      faults.push({ after, halt: () => Promise.reject(new Error("The connection is cut.")) });
     },
     stop() {
       server.close();

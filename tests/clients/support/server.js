@@ -63,17 +63,19 @@ export async function startServer(settings = {}) {
   const { url } = run;
   options.env.SATCHEL_LISTEN = new URL(url).host;
 
+  const org = (...words) => promisify(execFile)(binary, ["org", ...words], options);
   let organizations = 0;
   return {
     url,
     printed,
     dataDir,
+    /** Runs `satchel org` beside the server. */
+    org,
 
     /** Each test takes an organization of its own, so that none sees another's files. */
     async newDrive() {
       const name = `School ${++organizations}`;
-      const command = ["org", "create", name, "--json"];
-      const { stdout } = await promisify(execFile)(binary, command, options);
+      const { stdout } = await org("create", name, "--json");
       return new Drive(url, JSON.parse(stdout));
     },
 

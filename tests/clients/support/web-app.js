@@ -5,6 +5,8 @@ import { guardedContext, pickFiles } from "./page.js";
 import { startServer } from "./server.js";
 import { eventually } from "./wait.js";
 
+export const PASSWORD = "correct horse 电池";
+
 /** A browser and a server for one test file, and a way to open the app on a drive of its own. */
 export async function setUpWebApp(settings) {
   // The browser comes first, so that its absence leaves no server running.
@@ -12,6 +14,8 @@ export async function setUpWebApp(settings) {
   after(() => browser.close());
   const server = await startServer(settings);
   after(() => server.stop());
+
+  let people = 0;
 
   async function visit(t, link, options) {
     const context = await guardedContext(t, browser, [link], { locale: "en-US", ...options });
@@ -26,7 +30,16 @@ export async function setUpWebApp(settings) {
     await app.page.locator('.list[aria-busy="false"]').waitFor();
     return { app, page: app.page, drive, files };
   }
-  return { server, visit, open };
+
+  /** Invites someone to a drive, and opens the app as them, signed in by the cookie. */
+  async function join(t, drive, role, { root = server.url, ...options } = {}) {
+    const [username, name] = [`teacher${++people}`, `Teacher ${people}`];
+    const { id, fragment } = await drive.invite(name, role);
+    const app = await visit(t, `${root}/${fragment}`, options);
+    await app.accept(username);
+    return { app, page: app.page, id, username, name };
+  }
+  return { server, visit, open, join };
 }
 
 /** The web app as a person uses it, in English. */
@@ -53,9 +66,56 @@ export class WebApp {
     return this.page.getByRole("link", { name, exact: true });
   }
 
-  /** A file's row in the table, or its card in the grid. */
+  field(label) {
+    return this.page.getByLabel(label, { exact: true });
+  }
+
+  /** A file's or a folder's row in the table, or its card in the grid. */
   row(name) {
-    return this.page.locator("[data-file]", { has: this.page.getByTitle(name, { exact: true }) });
+    const label = this.page.locator(".file-name").and(this.page.getByTitle(name, { exact: true }));
+    return this.page.locator("[data-item]", { has: label });
+  }
+
+  /** The row of a person, a key, a link or a version. */
+  record(text) {
+    return this.page.locator(".records > li", { hasText: text });
+  }
+
+  /** Fills in an invitation's page, in either language, and waits for the drive. */
+  async accept(username, password = PASSWORD) {
+    await this.page.locator("[autocomplete=username]").fill(username);
+    for (const field of await this.page.locator("[type=password]").all())
+      await field.fill(password);
+    await this.page.keyboard.press("Enter");
+    await this.page.locator('.list[aria-busy="false"]').waitFor();
+  }
+
+  async signIn(username, password = PASSWORD) {
+    await this.field("Username").fill(username);
+    await this.field("Password").fill(password);
+    await this.button("Sign in").click();
+  }
+
+  async enter(folder) {
+    await this.row(folder).dblclick();
+    await this.page.getByRole("heading", { name: folder, exact: true }).waitFor();
+  }
+
+  /** Answers a question, by the first words of one of its buttons. */
+  answer(words) {
+    const name = new RegExp(`^${words}`);
+    return this.page.getByRole("alertdialog").getByRole("button", { name }).click();
+  }
+
+  /** What a row's menu offers. */
+  async commandsOf(name) {
+    await this.row(name).getByRole("button").click();
+    const items = this.page.getByRole("menuitem").locator("span");
+    await items.first().waitFor();
+    const offered = await items.allTextContents();
+    await this.page.keyboard.press("Escape");
+    await this.page.getByRole("menu").waitFor({ state: "detached" });
+    return offered;
   }
 
   async tick(...names) {
@@ -99,7 +159,7 @@ export class WebApp {
     await eventually(
       () => `the list to be ${JSON.stringify(expected)}, and not ${JSON.stringify(names)}`,
       async () => {
-        names = await this.page.locator("[data-file] .file-name").allTextContents();
+        names = await this.page.locator("[data-item] .file-name").allTextContents();
         return isDeepStrictEqual(names, expected);
       },
     );
