@@ -100,6 +100,7 @@ fn contents() -> [TableDef; 3] {
         id("id"),
         id("organization"),
         id("actor"),
+        long("reserved"),
         long("expires_at"),
         bytes("json"),
         bytes("digester"),

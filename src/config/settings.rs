@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Broker, Database, Elasticsearch, Nacos, S3, Search, Store,
-    values::{LogFilter, Origin, PublicUrl, Schedule, Size, list},
+    values::{LogFilter, Network, Origin, PublicUrl, Schedule, Size, list},
 };
 use crate::model::Engine;
 
@@ -14,6 +14,8 @@ pub struct Settings {
     pub listen: SocketAddr,
     pub data_dir: PathBuf,
     pub public_url: Option<PublicUrl>,
+    #[serde(deserialize_with = "list")]
+    pub trusted_proxies: Vec<Network>,
     pub cors: Cors,
     pub database: Database,
     pub broker: Broker,
@@ -39,6 +41,7 @@ impl Default for Settings {
             listen: ([127, 0, 0, 1], 8000).into(),
             data_dir: "data".into(),
             public_url: None,
+            trusted_proxies: ["127.0.0.1", "::1"].iter().flat_map(|it| it.parse()).collect(),
             cors: Cors::default(),
             database: Database::default(),
             broker: Broker::default(),

@@ -1,8 +1,9 @@
 //! Values of settings, each checked as it is read.
 
-use std::{fmt, str::FromStr};
+use std::{fmt, net::IpAddr, str::FromStr};
 
 use bytesize::ByteSize;
+use ipnet::IpNet;
 use serde::{Deserialize, Deserializer, de::Error as _};
 use url::Url;
 
@@ -26,7 +27,7 @@ macro_rules! textual {
 
 pub(super) use textual;
 
-textual!(Size, PublicUrl, Origin, LogFilter, Schedule);
+textual!(Network, Size, PublicUrl, Origin, LogFilter, Schedule);
 
 /// A number of bytes, such as `100 GiB`.
 #[derive(Clone, Copy, Debug)]
@@ -46,6 +47,25 @@ impl fmt::Display for Size {
         let power = if self.0 == 0 { 0 } else { (self.0.trailing_zeros() / 10).min(4) };
         let unit = ["B", "KiB", "MiB", "GiB", "TiB"][power as usize];
         write!(f, "{} {unit}", self.0 >> (10 * power))
+    }
+}
+
+/// One address, or a range such as `10.0.0.0/8`.
+#[derive(Clone, Debug)]
+pub struct Network(pub IpNet);
+
+impl FromStr for Network {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let network = text.parse().ok().or_else(|| text.parse::<IpAddr>().ok().map(IpNet::from));
+        network.map(Self).ok_or("expected an address, or a range such as 10.0.0.0/8")
+    }
+}
+
+impl fmt::Display for Network {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
     }
 }
 

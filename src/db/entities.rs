@@ -88,6 +88,8 @@ entity!(spooled_content, "spooled_contents", { blob_id: model::BlobId }, {
 entity!(resumable, "resumables", { id: model::SpoolId }, {
     pub organization: model::OrganizationId,
     pub actor: model::ActorId,
+    /// Its length, until it is finished.
+    pub reserved: i64,
     pub expires_at: model::Timestamp,
     pub json: Vec<u8>,
     pub digester: Vec<u8>,

@@ -13,8 +13,8 @@ use super::{
     entities::event::{self, Column},
 };
 use crate::model::{
-    Action, AuditEntry, AuditFilter, Blob, Error, Event, File, FileId, MAX_NAME_CHARS,
-    OrganizationId, Result, Subject, SubjectKind, Timestamp,
+    Action, AuditEntry, AuditFilter, Blob, Error, Event, File, FileId, FileName, FolderId,
+    MAX_NAME_CHARS, OrganizationId, Result, Subject, SubjectKind, Timestamp,
 };
 
 impl Sql<'_> {
@@ -124,6 +124,17 @@ impl Tx<'_> {
         (row.subject_kind, row.action, row.actor) = (Some(kind), Some(action), actor);
         (row.name, row.detail) = (Some(name.to_owned()), detail.map(shortened));
         row.seq
+    }
+
+    /// With the file's folder as the detail, which tells it from others of its name.
+    pub fn log_file(
+        &mut self,
+        action: Action,
+        id: FileId,
+        name: &FileName,
+        folder: FolderId,
+    ) -> i64 {
+        self.log(action, id, name.as_str(), Some(self.tree.path(folder)))
     }
 
     pub fn log_for_organization(&mut self, action: Action, detail: Option<String>) {

@@ -55,7 +55,7 @@ impl Tx<'_> {
     }
 
     pub async fn move_files(&mut self, files: &[&File], to: FolderId) -> Result<()> {
-        self.log_each(files, Action::Moved, Some(self.tree.path(to)));
+        self.log_each(files, Action::Moved, Some(to));
         for files in files.chunks(CHUNK) {
             self.edit(files).col_expr(Column::Folder, Expr::value(to)).exec(self.txn).await?;
         }
@@ -77,7 +77,7 @@ impl Tx<'_> {
     }
 
     pub async fn restore_files(&mut self, files: &[&File], to: FolderId) -> Result<()> {
-        self.log_each(files, Action::Restored, None);
+        self.log_each(files, Action::Restored, Some(to));
         self.count_out(files);
         self.organization.live_files += files.len() as i64;
         for files in files.chunks(CHUNK) {
@@ -107,9 +107,9 @@ impl Tx<'_> {
         self.organization.live_files -= (files.len() - marked) as i64;
     }
 
-    fn log_each(&mut self, files: &[&File], action: Action, detail: Option<String>) {
+    fn log_each(&mut self, files: &[&File], action: Action, to: Option<FolderId>) {
         for file in files {
-            self.log(action, file.id, file.name.as_str(), detail.clone());
+            self.log_file(action, file.id, &file.name, to.unwrap_or(file.folder));
         }
     }
 

@@ -58,8 +58,7 @@ impl Tx<'_> {
     pub fn save_folder(&mut self, folder: Folder, action: Action) -> Arc<Folder> {
         let detail = match action {
             Action::Renamed => self.tree.get(folder.id).map(|old| old.name.to_string()),
-            Action::Moved => Some(self.tree.path(folder.parent)),
-            _ => None,
+            _ => Some(self.tree.path(folder.parent)),
         };
         let folder = Arc::new(Folder { updated_at: self.now, ..folder });
         self.organization.tree_seq = self.log(action, folder.id, folder.name.as_str(), detail);
@@ -71,8 +70,9 @@ impl Tx<'_> {
     /// They must be empty, and come after their own subfolders.
     pub async fn delete_folders(&mut self, ids: &[FolderId]) -> Result<()> {
         for &id in ids {
-            let name = self.tree.folder(id)?.name.clone();
-            self.organization.tree_seq = self.log(Action::Purged, id, name.as_str(), None);
+            let folder = self.tree.folder(id)?.clone();
+            let place = Some(self.tree.path(folder.parent));
+            self.organization.tree_seq = self.log(Action::Purged, id, folder.name.as_str(), place);
             self.organization.tree_purge_seq = self.organization.tree_seq;
             self.tree.remove(id);
         }

@@ -43,12 +43,21 @@ impl Tx<'_> {
         &self,
         id: SpoolId,
         actor: ActorId,
+        length: u64,
         request: &(impl Serialize + Sync),
         expires_at: Timestamp,
     ) -> Result<()> {
         let json = serde_json::to_vec(request).map_err(Error::internal)?;
         let (organization, digester) = (self.organization.id, Digester::default().save());
-        let row = resumable::Model { id, organization, actor, expires_at, json, digester };
+        let row = resumable::Model {
+            id,
+            organization,
+            actor,
+            reserved: length as i64,
+            expires_at,
+            json,
+            digester,
+        };
         self.insert::<resumable::Entity>(vec![row]).await
     }
 
@@ -65,6 +74,21 @@ impl Tx<'_> {
             .exec(self.txn)
             .await?;
         Ok(())
+    }
+
+    /// The lengths of the organization's unfinished uploads.
+    pub async fn reserved_bytes(&self) -> Result<u64> {
+        let open = resumable::Entity::find()
+            .select_only()
+            .column(Column::Reserved)
+            .filter(Column::Organization.eq(self.organization.id))
+            .filter(Column::ExpiresAt.gt(self.now));
+        Ok(open.into_tuple::<i64>().all(self.txn).await?.into_iter().sum::<i64>() as u64)
+    }
+
+    pub async fn release_reservation(&self, id: SpoolId) -> Result<()> {
+        let update = resumable::Entity::update_many().filter(Column::Id.eq(id));
+        Ok(update.col_expr(Column::Reserved, Expr::value(0)).exec(self.txn).await.map(drop)?)
     }
 
     pub async fn delete_resumable(&self, id: SpoolId) -> Result<()> {

@@ -198,7 +198,7 @@ impl Plan {
             folder,
             name: new.name.clone(),
             edits: 1,
-            blob_seq: tx.log(Action::Created, id, new.name.as_str(), None),
+            blob_seq: tx.log_file(Action::Created, id, &new.name, folder),
             uploader,
             modified_at: new.modified_at.unwrap_or(created_at(id.0)),
             updated_at: created_at(id.0),

@@ -6,21 +6,26 @@ use crate::{
     db::Tx,
     model::{
         Blob, BlobId, ErrorCode, FileName, Readable, Result, Sha256, Spooled, Status, Task,
-        Verdict, object_key,
+        UserError, Verdict, object_key,
     },
     storage::{Received, ReceivedBytes, Spool},
 };
 
 pub enum Content {
     Received(Arc<Received>),
-    Claimed { sha256: Sha256, size: u64 },
+    Claimed {
+        sha256: Sha256,
+        size: u64,
+    },
+    /// Another file's, in whatever state that is.
+    Copied(Sha256),
 }
 
 impl Content {
     pub fn sha256(&self) -> Sha256 {
         match self {
             Self::Received(received) => received.digest.sha256,
-            Self::Claimed { sha256, .. } => *sha256,
+            Self::Claimed { sha256, .. } | Self::Copied(sha256) => *sha256,
         }
     }
 }
@@ -53,6 +58,9 @@ impl BlobPlan {
         tx: &mut Tx<'_>,
     ) -> Verdict<Blob> {
         match (content, self.held.get(&content.sha256())) {
+            (Content::Copied(sha256), held) => {
+                held.or(self.doubtful.get(sha256)).cloned().ok_or_else(UserError::no_such_file)
+            }
             (Content::Received(_), Some(blob)) => Ok(blob.clone()),
             (Content::Received(received), None) => self.adopt(received, name, tx),
             (Content::Claimed { size, .. }, Some(blob)) if blob.size == *size => Ok(blob.clone()),

@@ -7,17 +7,28 @@ use futures::TryStreamExt;
 use super::{
     Drive,
     files::Move,
-    trash::{Restore, Trash},
+    trash::{Purge, Restore, Trash},
     writes::{STEP, to_the_end},
 };
-use crate::model::{Caller, Error, Filter, FolderId, Order, Result, UserError};
+use crate::model::{Caller, Error, Filter, FolderId, Order, Result, Timestamp, UserError};
 
 #[derive(Clone, Copy)]
 pub enum Bulk {
     Move(FolderId),
     Trash,
     Restore,
-    Purge,
+    Purge { trashed_before: Timestamp },
+}
+
+impl Bulk {
+    /// What is deleted while it runs is spared.
+    pub fn purge() -> Self {
+        Self::Purge { trashed_before: just_after_now() }
+    }
+}
+
+pub(super) fn just_after_now() -> Timestamp {
+    Timestamp(Timestamp::now().0 + 1)
 }
 
 /// The number of files that were done, and the refusal that stopped it, if any.
@@ -47,7 +58,7 @@ impl Drive {
         count: &mut usize,
     ) -> Result<()> {
         caller.may_edit()?;
-        filter.place.trashed |= matches!(bulk, Bulk::Restore | Bulk::Purge);
+        filter.place.trashed |= matches!(bulk, Bulk::Restore | Bulk::Purge { .. });
         // Newest first, so that files that arrive meanwhile are left alone.
         let size = STEP.min(self.limits().batch_items).max(1);
         let mut pages = self.all_matching(caller, filter, Order::NEWEST_FIRST, size);
@@ -57,7 +68,10 @@ impl Drive {
                 Bulk::Move(to) => self.write(&caller, Move { ids, to }).await?,
                 Bulk::Trash => self.write(&caller, Trash(ids)).await?,
                 Bulk::Restore => self.write(&caller, Restore(ids)).await?,
-                Bulk::Purge => self.purge(&caller, ids).await?,
+                Bulk::Purge { trashed_before } => {
+                    self.purge_due(&caller, Purge { ids, trashed_before: Some(trashed_before) })
+                        .await?
+                }
             };
             *count += results.iter().flatten().count();
         }

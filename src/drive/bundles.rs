@@ -52,8 +52,8 @@ impl Drive {
     ) -> Result<Link> {
         let zone = zone.map_or(Ok(Tz::UTC), parse_zone)?;
         let locale = locale.map_or(Ok(Locale::English), str::parse)?;
-        let (selection, _) = self.select(&self.tree(caller).await?, chosen, |_| Ok(())).await?;
-        self.save(caller, Bundle::Export { selection, zone, locale }).await
+        let (selection, top) = self.select(&self.tree(caller).await?, chosen, |_| Ok(())).await?;
+        self.save(caller, Bundle::Export { selection, zone, locale }, top).await
     }
 
     pub async fn archive(self: &Arc<Self>, caller: &Caller, chosen: Chosen) -> Result<Link> {
@@ -62,7 +62,7 @@ impl Drive {
         if let Some(filter) = selection.filter() {
             self.check_archivable(caller, &filter).await?;
         }
-        self.save(caller, Bundle::Archive { selection, top }).await
+        self.save(caller, Bundle::Archive { selection, top }, top).await
     }
 
     async fn check_archivable(self: &Arc<Self>, caller: &Caller, filter: &Filter) -> Result<()> {
@@ -89,10 +89,10 @@ impl Drive {
         Ok(())
     }
 
-    async fn save(&self, caller: &Caller, bundle: Bundle) -> Result<Link> {
+    async fn save(&self, caller: &Caller, bundle: Bundle, top: FolderId) -> Result<Link> {
         let id = SelectionId::generate();
         let link = self.link(caller, Target::Bundle(id));
-        self.write(caller, Save { id, bundle, expires_at: link.expires_at }).await?;
+        self.write(caller, Save { id, bundle, top, expires_at: link.expires_at }).await?;
         Ok(link)
     }
 
@@ -171,6 +171,7 @@ fn parse_zone(name: &str) -> Verdict<Tz> {
 struct Save {
     id: SelectionId,
     bundle: Bundle,
+    top: FolderId,
     expires_at: Timestamp,
 }
 
@@ -179,7 +180,10 @@ impl Change for Save {
 
     async fn apply(&self, tx: &mut Tx<'_>) -> Result<()> {
         let is_export = matches!(self.bundle, Bundle::Export { .. });
-        tx.log_for_organization(if is_export { Action::Exported } else { Action::Archived }, None);
+        tx.log_for_organization(
+            if is_export { Action::Exported } else { Action::Archived },
+            Some(tx.tree().path(self.top)),
+        );
         tx.insert_selection(self.id, &self.bundle, self.expires_at).await
     }
 }

@@ -1,6 +1,9 @@
 //! Copying, which is an instant upload of what a file holds: no bytes move, and no quota is used.
 
-use std::{collections::HashMap, sync::Arc};
+use std::{
+    collections::{HashMap, hash_map::Entry},
+    sync::Arc,
+};
 
 use futures::TryStreamExt;
 
@@ -16,7 +19,7 @@ use crate::{
     db::{Change, Tx},
     model::{
         Caller, Error, ErrorCode, File, FileId, FileName, Filter, Folder, FolderId, IfExists,
-        Order, Place, Result, UserError, Verdict,
+        Order, Place, Result, Tree, UserError, Verdict,
     },
 };
 
@@ -54,13 +57,16 @@ impl Drive {
         to: FolderId,
     ) -> Result<folders::Results> {
         self.check_batch(ids.len())?;
-        let drive = self.clone();
+        // One tree for them all, so that no copy is copied again.
+        let (drive, tree) = (self.clone(), self.tree(&caller).await?);
         to_the_end(async move {
-            let mut results = Vec::new();
-            for id in ids {
-                results.push(Error::verdict(drive.copy_folder(caller, id, to).await)?);
+            let mut results = HashMap::new();
+            for &id in &ids {
+                if let Entry::Vacant(entry) = results.entry(id) {
+                    entry.insert(Error::verdict(drive.copy_folder(caller, &tree, id, to).await)?);
+                }
             }
-            Ok(results)
+            Ok(ids.iter().map(|id| results[id].clone()).collect())
         })
         .await
     }
@@ -69,14 +75,14 @@ impl Drive {
     async fn copy_folder(
         self: &Arc<Self>,
         caller: Caller,
+        tree: &Tree,
         id: FolderId,
         to: FolderId,
     ) -> Result<Arc<Folder>> {
         caller.may_edit()?;
-        let tree = self.tree(&caller).await?;
         tree.folder(id).and(tree.check_live(id))?;
         let mut originals = tree.contents(id);
-        check_fits(&tree, to, tree.height(id), originals.len())?;
+        check_fits(tree, to, tree.height(id), originals.len())?;
 
         let copies: HashMap<_, _> =
             originals.iter().map(|id| (*id, FolderId::generate())).collect();
@@ -108,13 +114,9 @@ impl Drive {
 
 fn copy_of(file: &File, folder: FolderId) -> Verdict<NewFile> {
     check_not_trashed(file)?;
-    if file.blob.failure.is_some() {
-        let why = format!("\"{}\" has no good copy: retry it or upload it again.", file.name);
-        return Err(ErrorCode::Conflict.because(why));
-    }
     Ok(NewFile {
         name: file.name.clone(),
-        content: Content::Claimed { sha256: file.blob.sha256, size: file.blob.size },
+        content: Content::Copied(file.blob.sha256),
         base: folder,
         path: Vec::new(),
         modified_at: Some(file.modified_at),

@@ -165,7 +165,7 @@ impl Change for Retry {
     async fn apply(&self, tx: &mut Tx<'_>) -> Result<Results> {
         let (before, mut failed) = (Targets::load(&self.0, tx).await?, HashMap::new());
         for file in before.pick(|file| file.blob.status == Status::Failed) {
-            tx.log(Action::Retried, file.id, file.name.as_str(), None);
+            tx.log_file(Action::Retried, file.id, &file.name, file.folder);
             failed.insert(file.blob.id, &file.blob);
         }
         let mut blobs: Vec<_> = failed.values().copied().cloned().collect();

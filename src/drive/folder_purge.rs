@@ -5,15 +5,15 @@ use std::sync::Arc;
 
 use super::{
     Bulk, Drive, Tally,
+    bulk::just_after_now,
     folders::Results,
     trash::destroy,
-    writes::{STEP, to_the_end, write_as},
+    writes::{Author, STEP, to_the_end, write_as},
 };
 use crate::{
     db::{Change, Tx},
     model::{
-        Action, ActorId, Caller, Error, ErrorCode, Filter, Folder, FolderId, Place, Result,
-        Timestamp, Tree,
+        Action, Caller, Error, ErrorCode, Filter, Folder, FolderId, Place, Result, Timestamp, Tree,
     },
 };
 
@@ -34,7 +34,7 @@ impl Drive {
                 let purge = async {
                     caller.may_edit()?;
                     let folder = tree.folder(id)?.clone();
-                    drive.purge_folder(&tree, Some(caller.actor), id, None).await?;
+                    drive.purge_folder(&tree, Author::Caller(caller), id, None).await?;
                     Ok(folder)
                 };
                 results.push(Error::verdict(purge.await)?);
@@ -48,11 +48,19 @@ impl Drive {
         let (drive, tree) = (self.clone(), self.tree(&caller).await?);
         to_the_end(async move {
             let (marked, mut count) = (Filter::at(Place { directly: true, ..Place::default() }), 0);
-            let files = drive.change_all(caller, marked, Bulk::Purge, &mut count).await;
+            let trashed_before = just_after_now();
+            let files =
+                drive.change_all(caller, marked, Bulk::Purge { trashed_before }, &mut count).await;
             if let Err(refusal) = Error::verdict(files)? {
                 return Ok((count, Some(refusal)));
             }
-            Ok((count + drive.purge_trashed_folders(&tree, Some(caller.actor), None).await?, None))
+            Ok((
+                count
+                    + drive
+                        .purge_trashed_folders(&tree, Author::Caller(caller), trashed_before)
+                        .await?,
+                None,
+            ))
         })
         .await
     }
@@ -61,13 +69,14 @@ impl Drive {
     pub(super) async fn purge_trashed_folders(
         &self,
         tree: &Tree,
-        actor: Option<ActorId>,
-        before: Option<Timestamp>,
+        author: Author,
+        before: Timestamp,
     ) -> Result<usize> {
-        let due = tree.trashed_directly().filter(|it| before.is_none() || it.trashed_at < before);
+        let due = tree.trashed_directly().filter(|it| it.trashed_at < Some(before));
         let mut count = 0;
         for id in Vec::from_iter(due.map(|folder| folder.id)) {
-            count += Error::verdict(self.purge_folder(tree, actor, id, before).await)?.unwrap_or(0);
+            count += Error::verdict(self.purge_folder(tree, author, id, Some(before)).await)?
+                .unwrap_or(0);
         }
         Ok(count)
     }
@@ -75,14 +84,14 @@ impl Drive {
     async fn purge_folder(
         &self,
         tree: &Tree,
-        actor: Option<ActorId>,
+        author: Author,
         id: FolderId,
         trashed_before: Option<Timestamp>,
     ) -> Result<usize> {
         let mut count = 0;
         loop {
             let step = Step { id, trashed_before };
-            let (purged, is_gone) = write_as(&self.db, tree.organization, actor, step).await?;
+            let (purged, is_gone) = write_as(&self.db, tree.organization, author, step).await?;
             count += purged;
             if is_gone {
                 return Ok(count);

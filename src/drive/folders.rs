@@ -1,6 +1,6 @@
 //! Folders. Moving or trashing one changes its own row alone, whatever it holds.
 
-use std::sync::Arc;
+use std::{collections::HashMap, sync::Arc};
 
 use super::{Drive, Listing, PageRequest, paging::Keys};
 use crate::{
@@ -239,7 +239,15 @@ impl Change for Batch {
     }
 
     async fn apply(&self, tx: &mut Tx<'_>) -> Result<Results> {
-        Ok(self.ids.iter().map(|id| self.change.apply_to(*id, tx)).collect())
+        let (mut order, mut results) = (self.ids.clone(), HashMap::new());
+        if matches!(self.change, FolderChange::Restore) {
+            // Parents first, or a child would have a new folder made in its parent's place.
+            order.sort_by_cached_key(|id| tx.tree().depth(*id));
+        }
+        for id in order {
+            results.entry(id).or_insert_with(|| self.change.apply_to(id, tx));
+        }
+        Ok(self.ids.iter().map(|id| results[id].clone()).collect())
     }
 }
 
@@ -256,8 +264,10 @@ impl FolderChange {
                 if tree.is_within(to, id) {
                     return Err(ErrorCode::Conflict.because("A folder cannot go inside itself."));
                 }
-                check_fits(tree, to, tree.height(id), 0)?;
                 check_name_free(tree, to, &folder.name)?;
+                // Only a move downwards is worth a walk through all that it holds.
+                let goes_down = tree.depth(to) > tree.depth(folder.parent);
+                check_fits(tree, to, if goes_down { tree.height(id) } else { 0 }, 0)?;
                 folder.parent = to;
                 Action::Moved
             }

@@ -12,6 +12,7 @@ use std::{
 };
 
 use bytes::Bytes;
+use bytesize::ByteSize;
 use futures::{Stream, StreamExt};
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
@@ -22,7 +23,7 @@ use super::{
     Drive, Part, Transfer, UploadItem,
     folders::check_path,
     transfers::{IdempotencyKey, Stage},
-    writes::to_the_end,
+    writes::{Author, to_the_end, write_as},
 };
 use crate::{
     db::{Change, Resumable, Tx},
@@ -84,7 +85,19 @@ fn no_such_upload() -> Error {
     UserError::no_such("upload: it may have expired").into()
 }
 
+/// To a tus client a conflict is a wrong offset, after which it sends the bytes again.
+fn not_about_the_offset(mut refusal: UserError) -> UserError {
+    if refusal.code == ErrorCode::Conflict {
+        refusal.code = ErrorCode::InvalidInput;
+    }
+    refusal
+}
+
 impl Drive {
+    async fn edit(&self, caller: &Caller, edit: Edit) -> Result<()> {
+        write_as(&self.db, caller.organization, Author::Uploader(*caller), edit).await
+    }
+
     /// Refuses now whatever can be known to fail at the end.
     pub async fn create_resumable(
         &self,
@@ -97,11 +110,10 @@ impl Drive {
         self.check_size(request.length)?;
         let (view, placing) = (self.view(caller).await?, &request.placing);
         let path = parse_path(placing.folder_path.as_deref().unwrap_or_default())?;
-        check_path(&view.tree, placing.folder, &path)?;
-        view.organization().check_room(request.length)?;
+        check_path(&view.tree, placing.folder, &path).map_err(not_about_the_offset)?;
         let id = SpoolId::generate();
         let expires_at = Timestamp::now() + self.settings().tus.retention;
-        self.write(caller, Edit::Create(id, caller.actor, request.clone(), expires_at)).await?;
+        self.edit(caller, Edit::Create(id, caller.actor, request.clone(), expires_at)).await?;
         Ok((id, Resumption { request, offset: 0, expires_at, result: None }))
     }
 
@@ -117,7 +129,7 @@ impl Drive {
     }
 
     async fn discard(&self, caller: &Caller, id: SpoolId, with_bytes: bool) -> Result<()> {
-        self.write(caller, Edit::Delete(id)).await?;
+        self.edit(caller, Edit::Delete(id)).await?;
         self.resumables.0.lock().remove(&id);
         self.spool.remove(with_bytes.then_some(id).into_iter().collect()).await;
         Ok(())
@@ -195,7 +207,7 @@ impl Drive {
     ) -> Result<()> {
         let digester = intake.checkpoint().await?;
         let expires_at = Timestamp::now() + self.settings().tus.retention;
-        self.write(caller, Edit::Advance(id, digester, expires_at)).await?;
+        self.edit(caller, Edit::Advance(id, digester, expires_at)).await?;
         (state.offset, state.expires_at) = (intake.size(), expires_at);
         Ok(())
     }
@@ -221,7 +233,8 @@ impl Drive {
         if result.as_ref().is_err_and(|refusal| refusal.code == ErrorCode::ChecksumMismatch) {
             self.discard(caller, id, true).await?;
         }
-        let uploaded = result?;
+        let uploaded = result.map_err(not_about_the_offset)?;
+        self.edit(caller, Edit::Finish(id)).await?;
         self.resumables.0.lock().remove(&id);
         if uploaded.file.blob.spool_file() != Some(id) {
             self.spool.remove(vec![id]).await;
@@ -286,6 +299,7 @@ enum Edit {
     Create(SpoolId, ActorId, ResumableRequest, Timestamp),
     /// With the state of the hashes.
     Advance(SpoolId, Vec<u8>, Timestamp),
+    Finish(SpoolId),
     Delete(SpoolId),
 }
 
@@ -295,9 +309,20 @@ impl Change for Edit {
     async fn apply(&self, tx: &mut Tx<'_>) -> Result<()> {
         match self {
             Self::Create(id, actor, request, until) => {
-                tx.insert_resumable(*id, *actor, request, *until).await
+                if tx.organization.quota.is_some() {
+                    let reserved = tx.reserved_bytes().await?;
+                    tx.organization.check_room(request.length)?;
+                    tx.organization.check_room(reserved + request.length).map_err(|it| {
+                        it.code.because(format!(
+                            "{it} So do unfinished uploads, with {}.",
+                            ByteSize(reserved)
+                        ))
+                    })?;
+                }
+                tx.insert_resumable(*id, *actor, request.length, request, *until).await
             }
             Self::Advance(id, digester, until) => tx.advance_resumable(*id, digester, *until).await,
+            Self::Finish(id) => tx.release_reservation(*id).await,
             Self::Delete(id) => tx.delete_resumable(*id).await,
         }
     }

@@ -118,8 +118,8 @@ async fn log(link: &Credential, action: Action, tx: &mut Tx<'_>) -> Result<()> {
     if action == Action::Created {
         is_live?;
     }
-    let subject = Subject { kind: SubjectKind::ShareLink, id: link.caller.credential.0 };
-    tx.log(action, subject, name.as_str(), None);
+    let subject = Subject { kind: SubjectKind::ShareLink, id: shown.id };
+    tx.log(action, subject, name.as_str(), Some(link.caller.credential.to_string()));
     Ok(())
 }
 

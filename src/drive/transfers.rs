@@ -69,6 +69,7 @@ pub(super) struct State {
     /// The same request, sent again. This one's connection may be dead without anyone knowing.
     pub successor: Option<Arc<Record>>,
     memory: u64,
+    spooled: u64,
 }
 
 impl State {
@@ -157,6 +158,13 @@ impl Transfer {
         let mut state = self.record.state.lock();
         state.memory += bytes;
         state.memory
+    }
+
+    /// The same for the large files that it has put in the spool.
+    pub(super) fn count_spooled(&self, bytes: u64) -> u64 {
+        let mut state = self.record.state.lock();
+        state.spooled += bytes;
+        state.spooled
     }
 
     pub(super) fn report(&self, place: usize, name: &str, stage: Stage) {

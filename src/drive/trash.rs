@@ -33,7 +33,11 @@ impl Drive {
     }
 
     pub async fn purge(&self, caller: &Caller, ids: Vec<FileId>) -> Result<Results> {
-        let results = self.change_batch(caller, Purge { ids, trashed_before: None }).await?;
+        self.purge_due(caller, Purge { ids, trashed_before: None }).await
+    }
+
+    pub(super) async fn purge_due(&self, caller: &Caller, purge: Purge) -> Result<Results> {
+        let results = self.change_batch(caller, purge).await?;
         // Its job would do this too, but not while the store is away, which is when the spool fills.
         let mut spooled: HashMap<_, _> = results
             .iter()

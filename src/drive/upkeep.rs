@@ -4,7 +4,7 @@ use std::{collections::HashSet, fmt::Display, time::Duration};
 
 use tokio::time::timeout;
 
-use super::Drive;
+use super::{Drive, writes::Author};
 use crate::{
     db::{Change, Tx},
     model::{Result, Timestamp},
@@ -67,7 +67,7 @@ impl Drive {
             if !organization.disabled {
                 purged += self.purge_old_files(organization.id, cutoff).await?;
                 let tree = self.db.tree(&organization).await?;
-                purged += self.purge_trashed_folders(&tree, None, Some(cutoff)).await?;
+                purged += self.purge_trashed_folders(&tree, Author::Nobody, cutoff).await?;
                 self.purge_old_versions(organization.id).await?;
             }
             self.trim_log(organization.id).await?;

@@ -191,7 +191,8 @@ impl Arrival<'_> {
         if size > WORTH_READING && self.quota.is_none() {
             self.quota = Some(self.drive.quota_for(self.transfer).await?);
         }
-        let fits = self.quota.iter().flatten().try_for_each(|it| it.check_room(size));
+        let with_earlier = size.saturating_add(self.transfer.count_spooled(0));
+        let fits = self.quota.iter().flatten().try_for_each(|it| it.check_room(with_earlier));
         if let Err(refusal) = self.drive.check_size(size).and(fits) {
             self.intake = Err(refusal);
         }
@@ -215,6 +216,9 @@ impl Arrival<'_> {
     pub async fn finish(self) -> Result<impl Future<Output = Result<Part>> + use<>> {
         let content = match self.intake {
             Ok(intake) => {
+                if intake.size() > WORTH_READING {
+                    self.transfer.count_spooled(intake.size());
+                }
                 let may_hold = intake.is_small()
                     && self.transfer.take_memory(intake.size()) <= MEMORY_PER_REQUEST;
                 Ok(intake.finish(may_hold).await?)

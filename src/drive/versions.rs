@@ -48,7 +48,7 @@ pub(super) fn replace(
 ) -> Version {
     // The new blob counts from a revision of its own, and the file's must not fall.
     file.edits = file.revision().saturating_add(1);
-    file.blob_seq = tx.log(action, file.id, file.name.as_str(), None);
+    file.blob_seq = tx.log_file(action, file.id, &file.name, file.folder);
     file.updated_at = tx.now;
     Version {
         id: VersionId::generate(),
@@ -80,7 +80,7 @@ async fn purge(versions: &[Version], tx: &mut Tx<'_>) -> Result<()> {
     let files = Vec::from_iter(versions.iter().map(|version| version.file));
     let files = tx.read().files(tx.tree(), &files).await?;
     for file in versions.iter().filter_map(|version| files.get(&version.file)) {
-        tx.log(Action::VersionPurged, file.id, file.name.as_str(), None);
+        tx.log_file(Action::VersionPurged, file.id, &file.name, file.folder);
     }
     tx.delete_versions(versions).await?;
     collect(versions.iter().map(|version| version.blob.id).collect(), tx).await

@@ -5,8 +5,12 @@ use std::{net::IpAddr, sync::Arc, time::Duration};
 use uuid::Uuid;
 
 use super::{
-    Disposition, Drive, PageRequest, Wanted, accounts::Secret, folders, links::Target,
-    shares::shown_by, signer::Claims,
+    Disposition, Drive, PageRequest, Wanted,
+    accounts::{Lock, Secret},
+    folders,
+    links::Target,
+    shares::shown_by,
+    signer::Claims,
 };
 use crate::{
     db::Standing,
@@ -55,7 +59,7 @@ impl Drive {
         let link = &self.find_share(token).await?.0.credential;
         let (id, hash) = (link.caller.credential, link.passcode_hash.as_deref());
         if hash.is_some()
-            && !self.passwords.check(id.0.as_bytes(), from, passcode.trim(), hash).await?
+            && !self.passwords.check(Lock::ShareLink(id), from, passcode.trim(), hash).await?
         {
             return Err(ErrorCode::Forbidden.because("The passcode is wrong.").into());
         }

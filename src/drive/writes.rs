@@ -2,18 +2,34 @@
 
 use tracing::Instrument;
 
-use super::Drive;
+use super::{
+    Drive,
+    accounts::{DISABLED, REVOKED},
+};
 use crate::{
     db::{Change, Db, Tx},
-    model::{ActorId, Caller, Error, OrganizationId, Result, Verdict},
+    model::{ActorId, Caller, Error, ErrorCode, OrganizationId, Result},
 };
 
 /// The rows that long work takes at a time, between which others get their turn.
 pub(super) const STEP: usize = 500;
 
+/// Whom a change is from.
+#[derive(Clone, Copy)]
+pub(super) enum Author {
+    /// The operator, or the nightly task.
+    Nobody,
+    /// Someone who has just given their password.
+    Person(ActorId),
+    /// The credential is checked again under the lock, since a request can be held open for long.
+    Caller(Caller),
+    /// The same, but an upload is not lost because its token has run out meanwhile.
+    Uploader(Caller),
+}
+
 impl Drive {
     pub(super) async fn write<C: Change>(&self, caller: &Caller, change: C) -> Result<C::Outcome> {
-        write_as(&self.db, caller.organization, Some(caller.actor), change).await
+        write_as(&self.db, caller.organization, Author::Caller(*caller), change).await
     }
 }
 
@@ -21,19 +37,39 @@ impl Drive {
 pub(super) async fn write_as<C: Change>(
     db: &Db,
     organization: OrganizationId,
-    actor: Option<ActorId>,
+    author: Author,
     change: C,
 ) -> Result<C::Outcome> {
-    Ok(db.write(organization, By { actor, change }).await??)
+    db.write(organization, By { author, change }).await?
+}
+
+impl Author {
+    /// Who they are, or why they may no longer act.
+    async fn check(self, tx: &Tx<'_>) -> Result<Result<Option<ActorId>>> {
+        let caller = match self {
+            Self::Nobody => return Ok(Ok(None)),
+            Self::Person(id) => return Ok(Ok(Some(id))),
+            Self::Caller(caller) | Self::Uploader(caller) => caller,
+        };
+        let now = tx.read().credential(caller.organization, caller.credential).await?;
+        Ok(match now.filter(|it| matches!(self, Self::Uploader(_)) || !it.has_expired()) {
+            Some(_) if tx.organization.disabled => Err(DISABLED),
+            Some(now) if now.caller.role < caller.role => {
+                Err(ErrorCode::Forbidden.because("Your role has changed.").into())
+            }
+            Some(_) => Ok(Some(caller.actor)),
+            None => Err(REVOKED),
+        })
+    }
 }
 
 struct By<C> {
-    actor: Option<ActorId>,
+    author: Author,
     change: C,
 }
 
 impl<C: Change> Change for By<C> {
-    type Outcome = Verdict<C::Outcome>;
+    type Outcome = Result<C::Outcome>;
 
     fn rows(&self) -> usize {
         self.change.rows()
@@ -41,10 +77,16 @@ impl<C: Change> Change for By<C> {
 
     async fn apply(&self, tx: &mut Tx<'_>) -> Result<Self::Outcome> {
         let head = tx.organization.head;
-        tx.actor = self.actor;
+        tx.actor = match self.author.check(tx).await? {
+            Ok(actor) => actor,
+            Err(refusal) => return Ok(Err(refusal)),
+        };
         let result = self.change.apply(tx).await;
         tx.actor = None;
-        if tx.organization.head == head { Error::verdict(result) } else { result.map(Ok) }
+        match result {
+            Err(Error::User(_)) if tx.organization.head == head => Ok(result),
+            result => result.map(Ok),
+        }
     }
 }
 

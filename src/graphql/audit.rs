@@ -108,7 +108,7 @@ impl AuditEntry {
         self.entry.subject.kind.into()
     }
 
-    /// That thing's id.
+    /// That thing's id. For a share link, the id of what it shows.
     async fn subject_id(&self) -> ID {
         self.entry.subject.id.into()
     }
@@ -118,7 +118,9 @@ impl AuditEntry {
         &self.entry.name
     }
 
-    /// As the action describes. For a new person, key or token, its role.
+    /// Unless the action says otherwise: for a file, a folder, an export or a ZIP, the end of the
+    /// path that it is in, empty at the top level; for a share link, its id; for a new person, key
+    /// or token, its role.
     async fn detail(&self) -> Option<&str> {
         self.entry.detail.as_deref()
     }
@@ -152,7 +154,7 @@ pub enum AuditAction {
     Created,
     /// `detail` is the old name.
     Renamed,
-    /// `detail` is the end of the new folder's path, and empty for the top level.
+    /// Put in another folder.
     Moved,
     /// Given another content by an upload.
     Replaced,

@@ -112,7 +112,7 @@ impl EditMutation {
         ctx: &Context<'_>,
         filter: FileFilter,
     ) -> Result<BulkResult> {
-        change_matching(ctx, filter, Bulk::Purge).await
+        change_matching(ctx, filter, Bulk::purge()).await
     }
 
     /// Purges every file and folder in the trash.

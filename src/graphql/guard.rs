@@ -145,6 +145,8 @@ pub fn check(
 enum Level {
     Root,
     Inner,
+    /// Just below the root field `shared`.
+    Shared,
     Introspection,
 }
 
@@ -201,7 +203,11 @@ impl<'a> Walk<'a> {
     fn field(&mut self, field: &'a Field, depth: usize, level: Level) -> ServerResult<u64> {
         self.arguments(&field.arguments)?;
         let introspects = level == Level::Introspection || field.name.node.starts_with("__");
-        let below = if introspects { Level::Introspection } else { Level::Inner };
+        let below = match level {
+            _ if introspects => Level::Introspection,
+            Level::Root if field.name.node == "shared" => Level::Shared,
+            _ => Level::Inner,
+        };
         let inner = self.selections(&field.selection_set.node, depth + 1, below)?;
         let (own, rows) = match (level, field.name.node.as_str()) {
             (Level::Root, "files" | "folders" | "shared" | "auditTrail") => {
@@ -218,10 +224,10 @@ impl<'a> Walk<'a> {
             (Level::Root, _) => (ROOT_FIELD_COST, self.batch_size(field)),
             (Level::Inner, "versions") => (1, USUAL_VERSIONS),
             // Once for a page of a share link, which is counted as if for each of its rows.
-            (Level::Inner, "breadcrumbs") if depth == 1 => (1, 1),
+            (Level::Shared, "breadcrumbs") => (1, 1),
             (Level::Inner, "breadcrumbs") => (1, MAX_FOLDER_DEPTH as u64),
             // Texts that can be long.
-            (Level::Inner, "path") => (32, 1),
+            (Level::Inner, "path") => (100, 1),
             (Level::Inner, "cursor") => (16, 1),
             (Level::Inner, "name" | "extension" | "failure" | "storageKey") => (8, 1),
             (Level::Inner, "subjectName" | "detail") => (8, 1),

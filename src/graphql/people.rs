@@ -50,7 +50,7 @@ impl PeopleMutation {
         InvitationResult::new(scope.drive.invite(&scope.caller, &name, role.into()).await)
     }
 
-    /// For admins. A new link for the person, in place of any earlier one.
+    /// For admins. A new link for someone else. Their password, sessions and earlier links all end.
     async fn reset_password(&self, ctx: &Context<'_>, person_id: ID) -> Result<InvitationResult> {
         let scope = Scope::of(ctx)?;
         InvitationResult::new(scope.drive.reset_password(&scope.caller, given_id(&person_id)).await)

@@ -45,8 +45,8 @@ pub struct ShareMutation;
 
 #[Object]
 impl ShareMutation {
-    /// Lets anyone with the link read one file, or one folder and all below it, as they are at the
-    /// time. A passcode has 4 to 64 characters.
+    /// Lets anyone with the link read one file, or one folder and all below it. They always get what
+    /// is there now, later replacements and additions included. A passcode has 4 to 64 characters.
     async fn create_share_link(
         &self,
         ctx: &Context<'_>,

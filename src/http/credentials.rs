@@ -80,12 +80,19 @@ impl Service {
         let secure = if over_tls { "; Secure" } else { "" };
         format!("{COOKIE}={value}; HttpOnly; SameSite=Lax{age}{secure}").try_into().ok()
     }
-}
 
-/// What guesses are counted by. Only a proxy on this machine is believed about its client.
-pub fn address_of(head: &Parts) -> IpAddr {
-    let peer =
-        head.extensions.get().map_or(Ipv6Addr::UNSPECIFIED.into(), |Peer(it)| it.to_canonical());
-    let forwarded = text(&head.headers, "x-forwarded-for").filter(|_| peer.is_loopback());
-    forwarded.and_then(|all| all.rsplit(',').next()?.trim().parse().ok()).unwrap_or(peer)
+    /// What guesses are counted by: the nearest address on the request's way that is no proxy's.
+    pub(super) fn address_of(&self, head: &Parts) -> IpAddr {
+        let peer = head.extensions.get().map_or(Ipv6Addr::UNSPECIFIED.into(), |Peer(it)| *it);
+        let lines = head.headers.get_all("x-forwarded-for").iter().flat_map(HeaderValue::to_str);
+        let hops = lines.flat_map(|line| line.split(',')).rev();
+        let mut hops = hops.map_while(|hop| hop.trim().parse::<IpAddr>().ok());
+        let (proxies, mut address) = (&self.drive.settings().trusted_proxies, peer.to_canonical());
+        while proxies.iter().any(|network| network.0.contains(&address))
+            && let Some(earlier) = hops.next()
+        {
+            address = earlier.to_canonical();
+        }
+        address
+    }
 }

@@ -1,6 +1,9 @@
 //! `/graphql` over HTTP.
 
-use std::sync::Arc;
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
 use async_graphql::{Variables, parser::types::OperationType};
 use axum::{
@@ -15,7 +18,6 @@ use super::{
     Service,
     answer::{self, Accept, Refusal},
     body::Incoming,
-    credentials::address_of,
     multipart, socket,
 };
 use crate::{
@@ -46,7 +48,7 @@ async fn run(
     accept: Accept,
 ) -> Result<Response, Refusal> {
     let caller = service.caller_of(&head.headers).await?;
-    let mut session = Session::new(caller, address_of(head));
+    let mut session = Session::new(caller, service.address_of(head));
     let request = if head.method != Method::POST {
         from_url(head)?
     } else if let Some(boundary) = multipart_boundary(&head.headers)? {
@@ -56,10 +58,16 @@ async fn run(
         (session.transfer, session.parts) = (Some(transfer), parts);
         return Ok(accept.answer(service.api.execute(operation, session).await));
     } else {
-        from_json(&read_json(&mut body, caller.is_some(), &service.drive.limits()).await?)?
+        let began = Instant::now();
+        let json = read_json(&mut body, caller.is_some(), &service.drive.limits()).await?;
+        // A request can be held open for long, during which its credential may end.
+        if caller.is_some() && began.elapsed() > Duration::from_secs(1) {
+            session.caller = service.caller_of(&head.headers).await?;
+        }
+        from_json(&json)?
     };
 
-    let operation = service.api.prepare(request)?;
+    let (operation, caller) = (service.api.prepare(request)?, session.caller);
     let cookie = CookieSlot::default();
     match operation.kind {
         OperationType::Query => {}

@@ -31,7 +31,7 @@ use tokio::time::{Instant, interval_at, timeout};
 use tokio_util::{sync::CancellationToken, task::AbortOnDropHandle};
 use tracing::{Instrument, Span};
 
-use super::{Service, credentials::address_of, graphql::ANONYMOUS_BODY};
+use super::{Service, graphql::ANONYMOUS_BODY};
 use crate::{
     graphql::{Operation, Session, public_message, request_error},
     model::{Caller, Error, ErrorCode, Result},
@@ -76,7 +76,7 @@ struct Connection {
 
 async fn serve(service: Arc<Service>, socket: WebSocket, protocol: GraphQLProtocol, head: Parts) {
     let connection = Arc::new(Connection {
-        address: address_of(&head),
+        address: service.address_of(&head),
         closing: service.stopping.child_token(),
         service,
         caller: OnceLock::new(),

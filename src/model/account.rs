@@ -49,6 +49,7 @@ pub struct Actor {
 pub struct Account {
     /// Folded, and unique among all organizations.
     pub username: String,
+    /// Empty while a reset is under way.
     pub password_hash: String,
 }
 

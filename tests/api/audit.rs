@@ -36,7 +36,9 @@ async fn the_trail_tells_who_did_what_after_both_are_gone() {
     teacher
         .done(format!("moveFiles(ids: [{}], folderId: {})", file["id"], client.folder("old").await))
         .await;
-    teacher.done(format!("createShareLink(fileId: {})", file["id"])).await;
+    let link = teacher
+        .mutate(format!("createShareLink(fileId: {}) {{ shareLink {{ id }} }}", file["id"]))
+        .await;
     teacher.done("exportFiles(selection: { filter: {} })").await;
     teacher.refusal("createFolder(name: \"old\")").await;
     client.destroy(&file).await;
@@ -50,23 +52,23 @@ async fn the_trail_tells_who_did_what_after_both_are_gone() {
         "Admin key CREATED PERSON teacher EDITOR",
         "teacher JOINED PERSON teacher -",
         "teacher SIGNED_IN PERSON teacher -",
-        "teacher CREATED FOLDER exams -",
-        "teacher CREATED FILE draft -",
-        "teacher REPLACED FILE draft -",
+        "teacher CREATED FOLDER exams ",
+        "teacher CREATED FILE draft exams",
+        "teacher REPLACED FILE draft exams",
         "teacher RENAMED FILE final draft",
-        "Admin key CREATED FOLDER old -",
+        "Admin key CREATED FOLDER old ",
         "teacher MOVED FILE final old",
-        "teacher CREATED SHARE_LINK final -",
-        "teacher EXPORTED ORGANIZATION School -",
-        "Admin key TRASHED FILE final -",
-        "Admin key PURGED FILE final -",
+        &format!("teacher CREATED SHARE_LINK final {}", link["shareLink"]["id"].text()),
+        "teacher EXPORTED ORGANIZATION School ",
+        "Admin key TRASHED FILE final old",
+        "Admin key PURGED FILE final old",
         "Admin key REVOKED PERSON teacher -",
         "- QUOTA_CHANGED ORGANIZATION School 1000",
     ];
     assert_eq!(trail(&client, "").await, all);
     let filter = format!("actorId: {person}, actions: [CREATED, MOVED], subjectTypes: [FILE]");
     assert_eq!(trail(&client, &filter).await, [all[7], all[11]]);
-    assert_eq!(trail(&client, &format!("subjectId: {}", file["id"])).await.len(), 6);
+    assert_eq!(trail(&client, &format!("subjectId: {}", file["id"])).await.len(), 7);
     let last = &client.query("auditTrail(first: 1) { nodes { at } }").await["nodes"][0]["at"];
     assert_eq!(trail(&client, &format!("before: {last}")).await, all[..17]);
     assert!(trail(&client, &format!("after: {last}")).await.is_empty());

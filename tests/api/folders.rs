@@ -282,3 +282,35 @@ async fn a_zip_keeps_the_tree_and_an_export_the_path_and_uploader() {
         ["Path Uploader", "top/a/sub 王老师"]
     );
 }
+
+#[tokio::test]
+async fn a_batch_does_each_folder_once_and_restores_parents_first() {
+    let (_server, client) = start();
+    client.put("p/q/a", b"a").await;
+    let (p, q) = (client.folder("p").await, client.folder("p/q").await);
+    client.done(format!("deleteFolders(ids: [{q}, {p}])")).await;
+    client.done(format!("restoreFolders(ids: [{q}, {p}])")).await;
+    assert_eq!(client.paths("folders", "").await, ["p", "p/q"]);
+    client.done(format!("copyFolders(ids: {}, parentId: {q})", json!([&p, &q, &p, &p, &q]))).await;
+    assert_eq!(client.paths("files", "").await, ["p/q/a", "p/q/p/q/a", "p/q/q/a"]);
+
+    let nested = format!("{{ folder(id: {q}) {{ breadcrumbs {{ breadcrumbs {{ path }} }} }} }}");
+    assert_has(client.error(&nested, json!({})).await, "limits.query_cost");
+}
+
+#[tokio::test]
+async fn emptying_the_trash_spares_what_is_deleted_meanwhile() {
+    let (_server, client) = start();
+    let oldest = client.put("precious", b"a").await;
+    for _ in 0..4 {
+        client.copies(&oldest, &["junk"; 1000]).await;
+    }
+    client.done("deleteMatchingFiles(filter: { search: \"junk\" })").await;
+    let meanwhile = async {
+        let left = async || client.query("files(filter: { trashed: true }) { totalCount }").await;
+        eventually("it has begun", async || left().await["totalCount"] != 4000).await;
+        client.change("deleteFiles", &[&oldest]).await;
+    };
+    tokio::join!(client.done("emptyTrash"), meanwhile);
+    assert_eq!(client.names(json!({ "trashed": true })).await, json!(["precious"]));
+}

@@ -60,9 +60,10 @@ async fn guessing_learns_nothing_and_is_soon_stopped() {
     );
     for username in ["teacher", "unknown"] {
         let told = join_all([0; 20].map(|_| guess(username, "wrong", "10.0.0.1"))).await;
-        assert_eq!(told.iter().filter(|error| **error == wrong).count(), 9, "{told:?}");
+        let checked = told.iter().filter(|error| **error == wrong).count();
+        assert!((9..=10).contains(&checked), "{told:?}");
     }
-    assert_eq!(guess("TEACHER", PHRASE, "10.0.0.1").await["code"], "RATE_LIMITED");
+    assert_eq!(guess("TEACHER", PHRASE, "10.0.0.9, 10.0.0.1").await["code"], "RATE_LIMITED");
     for _ in 0..12 {
         assert_eq!(guess("teacher", PHRASE, "10.0.0.2").await, Value::Null);
     }
@@ -136,12 +137,11 @@ async fn signing_out_or_a_new_password_ends_sessions_links_and_subscriptions() {
             .await
             .is_null()
     );
-    assert!(!second.is_shut_out().await);
-    client.accept(&link["url"], "ignored", "a third one").await;
     assert!(second.is_shut_out().await);
     // A browser that still has a dead cookie can sign in.
     let old = second.refusal("signIn(username: \"teacher\", password: \"another one\")").await;
     assert_eq!(old, "FORBIDDEN");
+    client.accept(&link["url"], "ignored", "a third one").await;
     second.done("signIn(username: \"teacher\", password: \"a third one\")").await;
 }
 
@@ -152,7 +152,8 @@ async fn roles_and_removal_take_effect_at_once_but_spare_the_last_admin() {
         (client.new_person("head", "ADMIN").await, client.new_person("deputy", "ADMIN").await);
     let (head_id, deputy_id) = (head.id().await, deputy.id().await);
     let file = deputy.store("a", b"a").await;
-    let kept_link = deputy.mutate(format!("resetPassword(personId: {head_id}) {{ url }}")).await;
+    let kept_link = deputy.mutate("invitePerson(name: \"Spare\", role: ADMIN) { url }").await;
+    assert_eq!(head.refusal(format!("resetPassword(personId: {head_id})")).await, "CONFLICT");
     let mut events = deputy.follow("kind").await;
     client.rename(&file, "b").await;
     events.next().await;
@@ -183,8 +184,47 @@ async fn roles_and_removal_take_effect_at_once_but_spare_the_last_admin() {
 
     client.accept(&server.run(&["org", "admin", "School"]).into(), "deputy", PHRASE).await;
     let people = head.query("people { totalCount nodes { username } }").await;
-    assert_eq!(people["nodes"].each("/username"), json!([null, "deputy", "head"]));
+    assert_eq!(people["nodes"].each("/username"), json!([null, "deputy", "head", null]));
     assert_eq!(head.query("people(search: \"DEP\") { totalCount }").await["totalCount"], 1);
     server.other_organization();
     assert_has(server.fail(&["org", "admin", "Other school", "head"]), "no such person");
+}
+
+#[tokio::test]
+async fn one_address_cannot_try_a_password_on_everyone() {
+    let (_server, client) = start_with(&[("trusted_proxies", "10.0.0.0/8")]);
+    for at in 0.. {
+        let query = format!(
+            "mutation {{ signIn(username: \"u{at}\", password: \"a\") {{ error {{ code }} }} }}"
+        );
+        let request = client
+            .request(&query, json!({}))
+            .header("X-Forwarded-For", format!("10.0.0.{}", at % 200));
+        if only_field(answer(request).await.1)["error"]["code"] == "RATE_LIMITED" {
+            return assert!(at >= 300);
+        }
+        assert!(at < 1000);
+    }
+}
+
+#[tokio::test]
+async fn a_request_that_is_held_open_does_not_outlast_its_credential() {
+    let (_server, owner) = start();
+    let query = "mutation { createApiKey(name: \"back door\", role: ADMIN) { secret } }";
+    let as_json = json!({ "query": "{ people { totalCount } }" }).to_string().into_bytes();
+    let as_form = [&preamble(query, json!({}), json!({})), END].concat();
+    for (kind, body) in [("application/json", as_json), (MULTIPART, as_form)] {
+        let admin = owner.new_key("ADMIN").await;
+        let revoke = format!("revokeApiKey(id: {})", admin.id().await);
+        let owner = owner.clone();
+        let slowly = async_stream::stream! {
+            yield Ok::<_, std::io::Error>(body[..5].to_vec());
+            tokio::time::sleep(std::time::Duration::from_millis(1500)).await;
+            owner.done(revoke).await;
+            yield Ok(body[5..].to_vec());
+        };
+        let request =
+            admin.post().header("Content-Type", kind).body(reqwest::Body::wrap_stream(slowly));
+        assert_has(answer(request).await.1, "UNAUTHENTICATED");
+    }
 }

@@ -51,6 +51,10 @@ async fn a_known_size_is_refused_before_its_bytes() {
     // A repeat gets its first answer, although that is what filled the quota.
     let (repeating, bytes) = (client.with_idempotency_key("k"), content(2, LARGE));
     let waiting = client.tus_create(LARGE, &[("filename", "b")]).await;
+    assert_eq!(
+        client.tus_creation(LARGE, &[("filename", "c")]).send().await.unwrap().status(),
+        413
+    );
     let first = repeating.upload("a", &bytes).await;
     assert_eq!(repeating.upload("a", &bytes).await["id"], first["id"]);
 
@@ -67,4 +71,18 @@ async fn a_known_size_is_refused_before_its_bytes() {
             &other,
         )
         .await;
+}
+
+#[tokio::test]
+async fn the_files_of_one_request_count_together() {
+    let (server, client) = start();
+    server.run(&["org", "quota", "School", "5MiB"]);
+    let body = batch(&[
+        ("a", &content(1, LARGE)),
+        ("b", &content(2, LARGE)),
+        ("c", &content(3, 2 * LARGE)),
+    ]);
+    let mut stream = client.begin_upload(body.len(), &body[..2 * LARGE + 5000]).await;
+    assert_has(read_answer(&mut stream).await, "QUOTA_EXCEEDED");
+    assert_eq!(client.names(json!({})).await, json!(["b", "a"]));
 }

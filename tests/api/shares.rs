@@ -112,7 +112,9 @@ async fn a_passcode_guards_one_link_and_cannot_be_guessed_for_long() {
         403
     );
 
-    for _ in 0..10 {
+    let (nobody, right) = (client.nobody(), unlock(&other, "8642"));
+    futures::future::join_all((0..80).map(|_| nobody.done(&right))).await;
+    for _ in 0..60 {
         assert_eq!(client.nobody().refusal(unlock(&other, "0000")).await, "FORBIDDEN");
     }
     assert_eq!(client.nobody().refusal(unlock(&other, "8642")).await, "RATE_LIMITED");

@@ -112,7 +112,10 @@ async fn the_same_bytes_repair_a_file_even_when_they_are_skipped() {
         server.tamper(&file, |_| None);
         client.fetch(&file["downloadUrl"]).await;
         client.wait_for(&file, "FAILED").await;
-        assert_eq!(client.refusal(format!("copyFiles(ids: [{}])", file["id"])).await, "CONFLICT");
+        let copy = client
+            .mutate(format!("copyFiles(ids: [{}]) {{ file {{ status }} }}", file["id"]))
+            .await;
+        assert_eq!(copy[0]["file"]["status"], "FAILED");
         client.put_with(mode, &bytes, &format!("ifExists: {mode}")).await;
         client.assert_content(&client.wait_for(&file, "STORED").await, &bytes).await;
         assert_eq!(client.versions(&file).await, json!([]));

@@ -11,8 +11,8 @@ use crate::{
     },
 };
 
-const REVOKED: Error = Error::Unauthenticated("This credential has been revoked.");
-const DISABLED: Error = Error::Unauthenticated("This organization is disabled.");
+pub const REVOKED: Error = Error::Unauthenticated("This credential is no longer valid.");
+pub const DISABLED: Error = Error::Unauthenticated("This organization is disabled.");
 
 /// It is stored as a hash, and so can be shown only once.
 pub struct Secret {

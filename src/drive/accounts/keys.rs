@@ -130,8 +130,8 @@ impl Change for Mint {
 
     async fn apply(&self, tx: &mut Tx<'_>) -> Result<Secret> {
         let key = tx.read().credential(tx.organization.id, self.key.credential).await?;
-        let key = key.ok_or_else(|| ErrorCode::Forbidden.because("This key has been revoked."))?;
-        let expires_at = key.expires_at.into_iter().chain([tx.now + self.life]).min();
+        let expires_at =
+            key.and_then(|key| key.expires_at).into_iter().chain([tx.now + self.life]).min();
         let mut token = Credential::of(&self.user, CredentialKind::Token, expires_at);
         token.parent = Some(self.key.actor.0);
         tx.put_actor(&self.user).await?;

@@ -13,4 +13,8 @@ pub use self::{
     people::Invited,
     sign_in::{Acceptance, SignedIn},
 };
-pub(super) use self::{credentials::View, keys::check_expiry, passwords::Passwords};
+pub(super) use self::{
+    credentials::{DISABLED, REVOKED, View},
+    keys::check_expiry,
+    passwords::{Lock, Passwords},
+};

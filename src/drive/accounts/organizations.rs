@@ -7,7 +7,7 @@ use super::{
 };
 use crate::{
     db::{Change, Db, Tx},
-    drive::writes::write_as,
+    drive::writes::{Author, write_as},
     model::{
         Action, ActorId, ActorKind, ErrorCode, Organization, OrganizationId, Result, Role,
         UserError, Verdict, parse_label,
@@ -71,7 +71,7 @@ pub async fn recover_admin(db: &Db, id: OrganizationId, username: Option<&str>) 
         let found = found.filter(|it| it.organization == id);
         person = Some(found.ok_or_else(|| UserError::no_such("person in that organization"))?.id);
     }
-    write_as(db, id, None, Recover(person)).await
+    write_as(db, id, Author::Nobody, Recover(person)).await
 }
 
 struct SetUp;

@@ -41,8 +41,11 @@ impl Drive {
         self.send_invitation(caller, Invite::New { name: parse_label(name)?, role }).await
     }
 
-    /// The present password works until the link is used. Earlier links stop working.
+    /// It is also the remedy for a stolen password, so that, the sessions and earlier links all end.
     pub async fn reset_password(&self, caller: &Caller, id: ActorId) -> Result<Invited> {
+        if id == caller.actor {
+            return Err(ErrorCode::Conflict.because("Change your own password instead.").into());
+        }
         self.send_invitation(caller, Invite::Again(id)).await
     }
 
@@ -107,7 +110,10 @@ impl Change for Invite {
                 person
             }
             Self::Again(id) => {
-                let person = person(*id, tx).await?;
+                let mut person = person(*id, tx).await?;
+                person.account.iter_mut().for_each(|account| account.password_hash.clear());
+                tx.update_actor(&person).await?;
+                tx.revoke_all_of(*id, CredentialKind::Session, None).await?;
                 tx.revoke_all_of(*id, CredentialKind::Invitation, None).await?;
                 tx.log(Action::ResetIssued, person.subject(), &person.name, None);
                 person

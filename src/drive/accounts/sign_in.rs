@@ -5,14 +5,18 @@ use std::{net::IpAddr, ops::RangeInclusive, time::Duration};
 use super::{
     Secret,
     credentials::{in_force, issue},
+    passwords::Lock,
     people::person,
 };
 use crate::{
     db::{Change, Tx},
-    drive::{Drive, writes::write_as},
+    drive::{
+        Drive,
+        writes::{Author, write_as},
+    },
     model::{
-        Account, Action, Actor, Caller, Credential, CredentialId, CredentialKind, ErrorCode,
-        Organization, Result, UserError, Verdict, parse_label, text::fold,
+        Account, Action, Actor, Caller, Credential, CredentialKind, Error, ErrorCode, Organization,
+        Result, UserError, Verdict, parse_label, text::fold,
     },
 };
 
@@ -67,7 +71,12 @@ impl Drive {
         let username = parse_username(username).unwrap_or_default();
         let found = self.db.read().person_named(&username).await?;
         let person = self.check_password(from, &username, password, found).await?;
-        write_as(&self.db, person.organization, Some(person.id), Open { person, remember }).await
+        self.open_session(person, remember).await
+    }
+
+    async fn open_session(&self, person: Actor, remember: bool) -> Result<SignedIn> {
+        let (organization, author) = (person.organization, Author::Person(person.id));
+        write_as(&self.db, organization, author, Open { person, remember }).await
     }
 
     async fn check_password(
@@ -78,7 +87,7 @@ impl Drive {
         person: Option<Actor>,
     ) -> Result<Actor> {
         let hash = person.as_ref().and_then(|it| Some(&*it.account.as_ref()?.password_hash));
-        let is_right = self.passwords.check(username.as_bytes(), from, password, hash).await?;
+        let is_right = self.passwords.check(Lock::Account(username), from, password, hash).await?;
         Ok(person.filter(|_| is_right).ok_or_else(wrong_password)?)
     }
 
@@ -129,8 +138,12 @@ impl Drive {
         let password_hash =
             self.passwords.hash("password", &given.password, PASSWORD_CHARS).await?;
         let account = Account { username, password_hash };
-        let person = self.write(&by, SetAccount { by, account, name }).await?;
-        self.write(&by, Open { person, remember: false }).await
+        // The link is checked under the lock, so it works once even when it is used twice at once.
+        let person = match self.write(&by, SetAccount { by, account, name }).await {
+            Err(Error::Unauthenticated(_)) => Err(spent_invitation().into()),
+            other => other,
+        };
+        self.open_session(person?, false).await
     }
 }
 
@@ -189,15 +202,12 @@ impl Change for SetAccount {
     type Outcome = Actor;
 
     async fn apply(&self, tx: &mut Tx<'_>) -> Result<Actor> {
-        let by: CredentialId = self.by.credential;
-        // Under the lock, so that a link works once even when it is used twice at once.
-        tx.read().credential(tx.organization.id, by).await?.ok_or_else(spent_invitation)?;
         let mut person = person(self.by.actor, tx).await?;
         let is_new = person.account.replace(self.account.clone()).is_none();
         person.name = self.name.clone().unwrap_or(person.name);
         tx.update_actor(&person).await?;
         tx.revoke_all_of(person.id, CredentialKind::Invitation, None).await?;
-        tx.revoke_all_of(person.id, CredentialKind::Session, Some(by)).await?;
+        tx.revoke_all_of(person.id, CredentialKind::Session, Some(self.by.credential)).await?;
         let action = if is_new { Action::Joined } else { Action::PasswordChanged };
         tx.log(action, person.subject(), &person.name, None);
         Ok(person)

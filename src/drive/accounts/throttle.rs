@@ -26,18 +26,22 @@ impl Throttle {
         Self { burst, interval, debts: Mutex::new(LruCache::sparse(KEYS)) }
     }
 
-    /// A guess is charged before it is checked, so that many at once get no further.
-    pub fn charge(&self, key: Sha256, now: Instant) -> Verdict<()> {
-        let mut debts = self.debts.lock();
-        let until = debts.get(&key).map_or(now, |until| now.max(*until)) + self.interval;
-        let wait = (until - now).saturating_sub(self.interval * self.burst);
+    pub fn check(&self, key: Sha256, now: Instant) -> Verdict<()> {
+        let debt = self.debts.lock().get(&key).map_or(Duration::ZERO, |until| *until - now);
+        let wait = debt.saturating_sub(self.interval * (self.burst - 1));
         if !wait.is_zero() {
             let seconds = wait.as_secs_f32().ceil();
             let why = format!("Too many wrong tries. Try again in {seconds} seconds.");
             return Err(ErrorCode::RateLimited.because(why));
         }
-        debts.put(key, until);
         Ok(())
+    }
+
+    /// A guess is charged before it is checked, and refunded if it was right.
+    pub fn charge(&self, key: Sha256, now: Instant) {
+        let mut debts = self.debts.lock();
+        let until = debts.get_or_insert_mut(key, || now);
+        *until = now.max(*until) + self.interval;
     }
 
     pub fn refund(&self, key: Sha256) {
@@ -55,9 +59,13 @@ mod tests {
     fn a_burst_and_then_one_guess_an_interval() {
         let minute = Duration::from_secs(60);
         let (throttle, key, start) = (Throttle::new(3, minute), Sha256([1; 32]), Instant::now());
-        let allowed = |now| (0..10).filter(|_| throttle.charge(key, now).is_ok()).count();
+        let allowed = |now| {
+            (0..10)
+                .filter(|_| throttle.check(key, now).map(|()| throttle.charge(key, now)).is_ok())
+                .count()
+        };
         assert_eq!(allowed(start), 3);
-        assert!(throttle.charge(Sha256([2; 32]), start).is_ok());
+        assert!(throttle.check(Sha256([2; 32]), start).is_ok());
         assert_eq!(allowed(start + minute), 1);
         throttle.refund(key);
         assert_eq!(allowed(start + minute), 1);
