@@ -87,7 +87,9 @@ test("an admin invites someone, resets their password and removes them", async (
 
   await admin.search.fill("office");
   await admin.sees("1 person");
-  await admin.choose(menuOf("office"), "Create a reset link");
+  await admin.choose(menuOf("office"), "Reset password");
+  await admin.answer("Reset password");
+  await guest.sees("Your session has ended");
   await guest.page.goto(await takeLink());
   assert.equal(await guest.field("Username").inputValue(), "office");
   await guest.field("New password").fill("a new password");

@@ -98,3 +98,15 @@ test("cancelling a paused upload removes it from the server and the browser", as
   await app.sees("No files yet");
   assert.equal(await app.tray.count(), 0);
 });
+
+test("an upload that is cancelled while it is being created is removed too", async (t) => {
+  const { app, page } = await join(t, await server.newDrive(), "EDITOR");
+  await page.route("**/tus", async (route) => {
+    await app.button(`Cancel ${NAME}`).click();
+    await route.continue();
+  });
+  const removal = page.waitForResponse((response) => response.request().method() === "DELETE");
+  await dropFiles(page, await onDisk(t, { [NAME]: CONTENT }));
+  assert.equal((await removal).status(), 204);
+  await app.finishes("0 sent · 0 instant · 0 failed · 1 cancelled");
+});

@@ -4,11 +4,15 @@ import { useText, type Text } from "../i18n/language";
 import { Facts } from "../ui/Record";
 import { ROLES } from "./RoleSelect";
 
-function detailOf({ action, detail }: ListedEntryFragment, { audit, roles, shell }: Text) {
+function detailOf(entry: ListedEntryFragment, { audit, roles, shell }: Text) {
+  const { action, subjectType, detail } = entry;
   if (action === "QUOTA_CHANGED") return detail ? formatBytes(Number(detail)) : audit.noQuota;
-  if (detail === null) return undefined;
+  // A link's detail is its id.
+  if (detail === null || subjectType === "SHARE_LINK") return undefined;
   if (action === "RENAMED") return audit.was(detail);
   if (action === "MOVED") return audit.to(detail || shell.sections.files);
+  if (["FILE", "FOLDER", "ORGANIZATION"].includes(subjectType))
+    return detail && audit.within(detail);
   const role = ROLES.find((it) => it === detail);
   return role ? roles.names[role] : detail;
 }

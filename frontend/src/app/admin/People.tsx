@@ -75,6 +75,13 @@ function PersonRow({ person }: { person: ListedPersonFragment }) {
     change.run(ResetPasswordDocument, { id }, (link) =>
       showInvitation(hasJoined ? people.resetFor(name) : people.invitationFor(name), link),
     );
+  const reset = () =>
+    confirmFirst({
+      title: people.resetTitle(name),
+      detail: people.resetDetail,
+      action: people.reset,
+      onConfirm: issueLink,
+    });
   const remove = () =>
     confirmFirst({
       title: people.removeTitle(name),
@@ -103,11 +110,13 @@ function PersonRow({ person }: { person: ListedPersonFragment }) {
         placement="bottom end"
       >
         <MenuAction icon={Pencil} label={people.edit} onAction={() => edit(person)} />
-        <MenuAction
-          icon={Link2}
-          label={hasJoined ? people.reset : people.renew}
-          onAction={issueLink}
-        />
+        {id !== viewer.id && (
+          <MenuAction
+            icon={Link2}
+            label={hasJoined ? people.reset : people.renew}
+            onAction={hasJoined ? reset : issueLink}
+          />
+        )}
         <MenuAction
           icon={ScrollText}
           label={commands.activity}

@@ -31,7 +31,6 @@ export function AccountMenu() {
 
   // After a key too, or a cookie that it was hiding would sign the next person in.
   async function signOut() {
-    uploads.cancelAll();
     try {
       await guestClient.mutate({ mutation: SignOutDocument });
     } catch (error) {

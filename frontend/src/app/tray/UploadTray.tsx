@@ -75,7 +75,7 @@ export function UploadTray() {
           <Button onPress={() => queue.cancelAll()}>{text.cancelAll}</Button>
         ) : (
           uploads.length + omissions.length > 0 && (
-            <IconButton icon={X} label={common.close} onPress={() => queue.stop()} />
+            <IconButton icon={X} label={common.close} onPress={() => queue.dismiss()} />
           )
         )}
       </header>

@@ -83,9 +83,13 @@ export class UnfinishedUploads {
 
   discard(holder: Pick<Job, "unfinished">) {
     if (!holder.unfinished) return;
-    const headers = { ...this.headers, "tus-resumable": "1.0.0" };
-    // If this fails, the upload expires by itself.
-    fetch(tusUrlOf(holder.unfinished.id), { method: "DELETE", headers }).catch(() => undefined);
+    this.terminate(holder.unfinished.id);
     this.forget(holder);
+  }
+
+  /** Frees the share of the quota that an upload holds. If this fails, it expires by itself. */
+  terminate(id: string) {
+    const headers = { ...this.headers, "tus-resumable": "1.0.0" };
+    fetch(tusUrlOf(id), { method: "DELETE", headers }).catch(() => undefined);
   }
 }

@@ -128,7 +128,13 @@ export class UploadQueue {
     this.#notes.leftovers.forEach((leftover) => this.discard(leftover));
   }
 
-  /** Empties the tray, and stops whatever is running. What can be resumed stays on the server. */
+  /** Empties the tray, and gives up the failed uploads in it. */
+  dismiss() {
+    this.#uploads.forEach(({ job }) => this.#notes.discard(job));
+    this.stop();
+  }
+
+  /** For the end of a session. What can be resumed stays on the server. */
   stop() {
     this.#round++;
     this.#uploads.forEach((upload) => upload.stop(upload.canPause ? "paused" : "cancelled"));

@@ -65,7 +65,8 @@ function transfer(upload: Upload, notes: UnfinishedUploads) {
         // The server may name its public address, or not know the path that a proxy gives it.
         id = tus.url?.split("/").at(-1) ?? id;
         tus.url = tusUrlOf(id);
-        notes.note(job, id, upload.bytesSent);
+        if (!upload.hasEnded) notes.note(job, id, upload.bytesSent);
+        else if (!resumedId) notes.terminate(id);
       },
       onProgress(bytesSent) {
         if (upload.hasEnded || !job.unfinished) return;
@@ -87,6 +88,8 @@ function transfer(upload: Upload, notes: UnfinishedUploads) {
       },
     });
     upload.onStop = () => {
+      // One that is being created has to be heard of, to be removed.
+      if (!id) return;
       // Once the last byte has left, only the answer tells whether a cancel came in time.
       if (upload.phase === "paused" || upload.bytesSent < upload.size) interrupt();
     };

@@ -97,7 +97,9 @@ export const access = {
     invited: "Invited, not joined yet",
     you: "You",
     edit: "Change name or role",
-    reset: "Create a reset link",
+    reset: "Reset password",
+    resetTitle: (name: string) => `Reset the password of ${name}?`,
+    resetDetail: "It stops working at once, and they are signed out. You get a link to send them.",
     renew: "Create a new invitation",
     remove: "Remove",
     removeTitle: (name: string) => `Remove ${name}?`,
@@ -135,6 +137,7 @@ export const access = {
     actorKinds: { API_KEY: "API key", APP_USER: "App user" },
     was: (name: string) => `Was “${name}”`,
     to: (folder: string) => `To “${folder}”`,
+    within: (folder: string) => `In “${folder}”`,
     noQuota: "No limit",
     removed: "Removed",
     actions: {

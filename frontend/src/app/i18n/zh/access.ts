@@ -90,7 +90,9 @@ export const access: typeof english = {
     invited: "已邀请，尚未加入",
     you: "本人",
     edit: "修改姓名或角色",
-    reset: "生成密码重置链接",
+    reset: "重置密码",
+    resetTitle: (name) => `重置“${name}”的密码？`,
+    resetDetail: "原密码将立即失效，对方会退出登录。随后请把重置链接发给对方。",
     renew: "重新生成邀请链接",
     remove: "移除",
     removeTitle: (name) => `移除“${name}”？`,
@@ -128,6 +130,7 @@ export const access: typeof english = {
     actorKinds: { API_KEY: "API 密钥", APP_USER: "应用用户" },
     was: (name) => `原名“${name}”`,
     to: (folder) => `移至“${folder}”`,
+    within: (folder) => `位于“${folder}”`,
     noQuota: "不限",
     removed: "移除",
     actions: {
