@@ -21,14 +21,16 @@ fn short(name: Name) -> ColumnDef {
     text(name, 255)
 }
 
-fn accounts() -> [TableDef; 4] {
+fn accounts() -> [TableDef; 5] {
     let instance = vec![
         int("one"),
         id("id"),
         hash("link_secret"),
         int("index_generation"),
-        optional("node", id),
+        long("nightly_at"),
+        long("hold_until"),
     ];
+    let nodes = vec![id("id"), optional("url", short), optional("seen_at", long), flag("draining")];
     let organizations = vec![
         id("id"),
         short("name"),
@@ -67,6 +69,7 @@ fn accounts() -> [TableDef; 4] {
     ];
     [
         TableDef::new("instance", &["one"], instance),
+        TableDef::new("nodes", &["id"], nodes),
         TableDef { unique: &[&["path"]], ..TableDef::new("organizations", &["id"], organizations) },
         TableDef {
             unique: &[&["username"]],
@@ -93,6 +96,7 @@ fn contents() -> [TableDef; 3] {
         optional("failure", |name| text(name, 1000)),
         int("revision"),
         flag("spooled"),
+        optional("spool_node", id),
         optional("spool_file", id),
         bytes("block_sums"),
     ];
@@ -100,6 +104,7 @@ fn contents() -> [TableDef; 3] {
         id("id"),
         id("organization"),
         id("actor"),
+        id("node"),
         long("reserved"),
         long("expires_at"),
         bytes("json"),
@@ -201,8 +206,11 @@ fn activity() -> [TableDef; 4] {
         optional("object_key", |name| text(name, 300)),
         optional("spool_file", id),
         long("size"),
+        optional("node", id),
+        long("created_at"),
         long("run_at"),
         optional("lease", id),
+        optional("lessee", id),
         int("failures"),
     ];
     let receipts = vec![
@@ -218,7 +226,10 @@ fn activity() -> [TableDef; 4] {
     let selections = vec![id("id"), id("organization"), long("expires_at"), bytes("json")];
     [
         TableDef::new("events", &["organization", "seq"], events),
-        TableDef { indexes: &[&["run_at"]], ..TableDef::new("jobs", &["id"], jobs) },
+        TableDef {
+            indexes: &[&["run_at"], &["organization", "run_at"]],
+            ..TableDef::new("jobs", &["id"], jobs)
+        },
         TableDef {
             indexes: &[&["organization", "expires_at"]],
             ..TableDef::new("receipts", &["request", "place"], receipts)

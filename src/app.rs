@@ -1,6 +1,6 @@
 //! Builds the parts from the settings, and starts and stops them.
 
-use std::{fs::File, net::SocketAddr, sync::Arc, time::Duration};
+use std::{fs::File, net::SocketAddr, path::Path, sync::Arc, time::Duration};
 
 use anyhow::{Context, Result, bail, ensure};
 use tokio::{net::TcpListener, sync::watch, task::JoinSet, time::timeout};
@@ -54,15 +54,52 @@ pub fn object_store(settings: &Settings) -> Arc<dyn ObjectStore> {
     }
 }
 
-/// A new data directory is usually a volume that is not mounted, and would fail every queued file.
-async fn take_over(db: &Db, node: NodeId, spool_is_lost: bool) -> Result<()> {
-    let waiting = db.read().spool_files().await?.len();
+/// For commands that read contents. They go past the cache, which is the server's, and so use a
+/// directory of their own for one.
+pub async fn open_existing_drive(
+    settings: &Settings,
+    scratch: &Path,
+) -> Result<(Arc<Db>, Arc<Drive>)> {
+    let in_dir = || in_data_dir(settings);
+    // From the wrong working directory, a backup would otherwise succeed with nothing in it.
     ensure!(
-        waiting == 0 || spool_is_lost,
-        "files that are not yet stored ({waiting}) are in another data directory. Use that one; \
-         if it is gone for good, run `satchel serve --spool-is-lost` once, and they become FAILED"
+        settings.data_dir.is_dir() || settings.database.url.is_some(),
+        "{}: it does not exist",
+        in_dir()
     );
-    Ok(db.set_node(node).await?)
+    let dir = DataDir::create(&settings.data_dir).with_context(in_dir)?;
+    let db = Arc::new(open_database_in(&dir, settings, Arc::default()).await?);
+    let drive = Drive::new(Parts {
+        settings: watch::channel(Arc::new(settings.clone())).1,
+        instance: db.read().instance().await?,
+        broker: Arc::default(),
+        spool: Spool::open(dir.spool(), dir.node().with_context(in_dir)?).with_context(in_dir)?,
+        cache: Cache::open(scratch.to_owned(), 0)?,
+        store: object_store(settings),
+        search: Search::new(db.clone(), None),
+        node_url: None,
+        db: db.clone(),
+    });
+    Ok((db, drive))
+}
+
+/// Where there can be only one node, a new data directory is usually a volume that is not mounted.
+async fn replace_other_nodes(db: &Db, own: NodeId) -> Result<()> {
+    for other in db.read().nodes().await?.iter().map(|node| node.id).filter(|id| *id != own) {
+        let waiting = db.read().waiting_on(other).await?.len();
+        ensure!(
+            waiting == 0,
+            "files that are not yet stored ({waiting}) are in another data directory. Use that \
+             one; if it is gone for good, run `satchel node retire {other} --lost`"
+        );
+        db.delete_node(other).await?;
+    }
+    Ok(())
+}
+
+fn node_url(settings: &Settings, listening: SocketAddr) -> Option<String> {
+    let by_default = (!listening.ip().is_unspecified()).then(|| format!("http://{listening}"));
+    settings.node.url.as_ref().map(ToString::to_string).or(by_default)
 }
 
 /// A server that is ready, and has its port, but takes no connections yet.
@@ -81,7 +118,6 @@ impl App {
     pub async fn start(
         live: watch::Receiver<Arc<Settings>>,
         nacos: Option<Arc<NacosClient>>,
-        spool_is_lost: bool,
     ) -> Result<Self> {
         let settings = live.borrow().clone();
         let in_dir = || in_data_dir(&settings);
@@ -102,16 +138,25 @@ impl App {
         let broker = Arc::new(Broker::new(rabbitmq));
         let db = Arc::new(open_database_in(&dir, &settings, broker.clone()).await?);
         let mut background = JoinSet::new();
-        background.spawn(db.lock_for_serving().await?);
+        background
+            .spawn(db.lock_for_serving(settings.allows_several_nodes().then_some(node)).await?);
         if let Some(gap) = db.durability_gap().await? {
             tracing::warn!("{gap}");
         }
 
         let instance = db.read().instance().await?;
-        if instance.node != Some(node) {
-            take_over(&db, node, spool_is_lost).await.with_context(in_dir)?;
+        let (database, node_url) = (instance.id, node_url(&settings, listener.local_addr()?));
+        if !settings.allows_several_nodes() {
+            replace_other_nodes(&db, node).await.with_context(in_dir)?;
         }
-        let spool = Spool::open(dir.spool()).with_context(in_dir)?;
+        for other in db.read().nodes().await?.iter().filter(|it| it.id != node && it.is_running()) {
+            ensure!(
+                node_url.is_some() && other.url.is_some(),
+                "the node {} is running too, so each needs an address for the other (node.url)",
+                other.id
+            );
+        }
+        let spool = Spool::open(dir.spool(), node).with_context(in_dir)?;
         let cache = Cache::open(dir.cache(), settings.cache.size.0).with_context(in_dir)?;
         let (store, store_setting) = match (object_store(&settings), &settings.s3.bucket) {
             (bucket, Some(_)) => {
@@ -130,6 +175,7 @@ impl App {
             cache,
             store,
             search,
+            node_url,
         });
         match timeout(STORE_WAIT, drive.wrong_store()).await {
             Ok(Ok(None)) => {}
@@ -140,10 +186,20 @@ impl App {
         drive.recover().await?;
 
         let delivering = broker.clone();
-        background.spawn(async move { delivering.run().await });
+        background.spawn(async move { delivering.run(database).await });
         background.spawn(worker::nightly::run(drive.clone(), settings.nightly.clone()));
+        background.spawn(worker::heartbeat::run(drive.clone()));
+        if settings.allows_several_nodes() {
+            let relaying = drive.clone();
+            background.spawn(async move { relaying.relay_progress().await });
+        }
         if let Some(elastic) = elastic {
-            background.spawn(worker::indexer::run(elastic, db.clone(), broker.clone()));
+            background.spawn(worker::indexer::run(
+                elastic,
+                db.clone(),
+                broker.clone(),
+                drive.clone(),
+            ));
         }
         Ok(Self { db, broker, drive, listener, nacos, background, _lock: lock })
     }
@@ -161,7 +217,7 @@ impl App {
         let jobs = tokio::spawn(jobs);
         let service = http::Service {
             api: Api::new(drive.clone()),
-            drive,
+            drive: drive.clone(),
             nacos: nacos.as_ref().map(|(client, _)| client.clone()),
             stopping: stopping.clone(),
             tasks: TaskTracker::new(),
@@ -175,7 +231,7 @@ impl App {
         let finish = async {
             let _ = tokio::join!(serving, jobs);
             background.shutdown().await;
-            if let Err(error) = db.close().await {
+            if let Err(error) = drive.leave().await.and(db.close().await) {
                 tracing::warn!(%error, "cannot close the database");
             }
         };

@@ -1,16 +1,18 @@
 //! Satchel: a file drive for organizations, served as a GraphQL API.
 //!
-//! Imports run one way: `cli`, `app`, `http`, `graphql`, `worker`, `drive`, `search`, `db`,
-//! `storage`, `broker`, `config`, `model`.
+//! Imports run one way: `cli`, `client`, `app`, `http`, `graphql`, `worker`, `drive`, `search`, `db`,
+//! `storage`, `broker`, `config`, `metrics`, `model`.
 
 mod app;
 mod broker;
 mod cli;
+mod client;
 mod config;
 mod db;
 mod drive;
 mod graphql;
 mod http;
+mod metrics;
 mod model;
 mod search;
 mod storage;

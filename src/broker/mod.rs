@@ -1,17 +1,19 @@
-//! Word that there is something new in the database: a job, or an event.
+//! Word that there is something new in the database: a job, or an event. Between
+//! nodes it also carries byte progress.
 //!
 //! The rows are the truth and their readers also poll, so a lost message only costs time.
 
+mod fanout;
 mod rabbitmq;
 
 use std::collections::HashMap;
 
 use parking_lot::Mutex;
 use serde::Serialize;
-use tokio::sync::{Notify, watch};
+use tokio::sync::{Notify, broadcast, watch};
 
 pub use self::rabbitmq::RabbitMq;
-use crate::model::{JobId, OrganizationId};
+use crate::model::{DatabaseId, JobId, NodeId, OrganizationId};
 
 /// A job that has had all its tries.
 #[derive(Clone, Serialize)]
@@ -31,6 +33,7 @@ pub struct Broker {
     jobs: Notify,
     logs: Mutex<HashMap<OrganizationId, watch::Sender<()>>>,
     any_log: Notify,
+    fanout: fanout::Fanout,
 }
 
 impl Broker {
@@ -39,9 +42,9 @@ impl Broker {
     }
 
     /// Keeps RabbitMQ connected, if there is one. It never ends then.
-    pub async fn run(&self) {
+    pub async fn run(&self, database: DatabaseId) {
         if let Some(rabbitmq) = &self.rabbitmq {
-            rabbitmq.run(&self.jobs).await;
+            rabbitmq.run(self, database).await;
         }
     }
 
@@ -51,7 +54,7 @@ impl Broker {
     }
 
     /// Never waits. While RabbitMQ is away, the jobs are delivered in process.
-    pub fn announce_jobs(&self, jobs: Vec<JobId>) {
+    pub fn announce_jobs(&self, jobs: Vec<(Option<NodeId>, JobId)>) {
         if !self.rabbitmq.as_ref().is_some_and(|rabbitmq| rabbitmq.send_jobs(jobs)) {
             self.jobs.notify_one();
         }
@@ -70,10 +73,29 @@ impl Broker {
     }
 
     pub fn announce_events(&self, organization: OrganizationId) {
+        self.fanout.send(|notice| notice.logs.extend([organization]));
+        self.wake_readers(organization);
+    }
+
+    fn wake_readers(&self, organization: OrganizationId) {
         self.any_log.notify_one();
         if let Some(log) = self.logs.lock().get(&organization) {
             log.send_replace(());
         }
+    }
+
+    /// Without other nodes, nothing is sent to them.
+    pub fn set_has_peers(&self, has_peers: bool) {
+        self.fanout.set_has_peers(has_peers && self.rabbitmq.is_some());
+    }
+
+    pub fn share_progress(&self, report: serde_json::Value) {
+        self.fanout.send(|notice| notice.add_progress(report));
+    }
+
+    /// What other nodes share from now on.
+    pub fn shared_progress(&self) -> broadcast::Receiver<serde_json::Value> {
+        self.fanout.progress.subscribe()
     }
 
     pub fn watch_events(&self, organization: OrganizationId) -> watch::Receiver<()> {

@@ -1,7 +1,12 @@
 //! Job delivery through RabbitMQ: one durable direct exchange, a queue for each node under its id,
 //! and a queue of dead letters.
 
-use std::{collections::VecDeque, convert::Infallible, mem, time::Duration};
+use std::{
+    collections::{BTreeMap, VecDeque},
+    convert::Infallible,
+    mem,
+    time::Duration,
+};
 
 use anyhow::{Context, Result, anyhow, bail};
 use futures::StreamExt;
@@ -23,10 +28,10 @@ use tokio::{
     time::{sleep, timeout},
 };
 
-use super::DeadLetter;
+use super::{Broker, DeadLetter, fanout};
 use crate::{
     config,
-    model::{JobId, NodeId},
+    model::{DatabaseId, JobId, NodeId},
 };
 
 const EXCHANGE: &str = "satchel.jobs";
@@ -46,7 +51,8 @@ struct Announcement {
 
 #[derive(Default)]
 struct Outbox {
-    jobs: Vec<JobId>,
+    /// Each with the node that it is for. One that any can do goes to this one.
+    jobs: Vec<(Option<NodeId>, JobId)>,
     /// Each stays until the broker has confirmed it.
     dead: VecDeque<DeadLetter>,
 }
@@ -90,7 +96,7 @@ impl RabbitMq {
     }
 
     /// Whether it took them.
-    pub(super) fn send_jobs(&self, jobs: Vec<JobId>) -> bool {
+    pub(super) fn send_jobs(&self, jobs: Vec<(Option<NodeId>, JobId)>) -> bool {
         let mut outbox = self.outbox.lock();
         let takes = self.health.lock().is_ok() && outbox.jobs.len() < OUTBOX;
         if takes {
@@ -108,18 +114,18 @@ impl RabbitMq {
         }
     }
 
-    /// Connects, and connects again after every fault. `delivered` hears of each announcement.
-    pub(super) async fn run(&self, delivered: &Notify) {
+    /// Connects, and connects again after every fault.
+    pub(super) async fn run(&self, broker: &Broker, database: DatabaseId) {
         let mut pause = Duration::ZERO;
         loop {
-            let Err(error) = self.session(delivered).await;
+            let Err(error) = self.session(broker, database).await;
             let why = self.explain(&error);
             let before = mem::replace(&mut *self.health.lock(), Err(why.clone()));
             if before.as_ref().err() != Some(&why) {
                 tracing::warn!(why, "the broker is not available");
             }
             // What was on its way may be lost.
-            delivered.notify_one();
+            broker.jobs.notify_one();
             pause = LONGEST_PAUSE.min(
                 if before.is_ok() { Duration::ZERO } else { 2 * pause }
                     + Duration::from_millis(100),
@@ -169,27 +175,37 @@ impl RabbitMq {
         Ok((connection, channel))
     }
 
-    async fn session(&self, delivered: &Notify) -> Result<Infallible> {
+    async fn session(&self, broker: &Broker, database: DatabaseId) -> Result<Infallible> {
         let (_connection, channel) = self.connect().await?;
         let key = self.node.to_string();
         let consumer = consume(&channel, &key, QueueDeclareOptions::durable()).await?;
+        let notices = fanout::join(broker, &channel, database, self.node).await?;
         *self.health.lock() = Ok(());
         tracing::info!("connected to the broker");
         tokio::select! {
-            failed = receive(consumer, delivered) => failed,
-            failed = self.send(&channel, &key) => failed,
+            failed = receive(consumer, &broker.jobs) => failed,
+            failed = notices => failed,
+            failed = self.send(&channel) => failed,
         }
     }
 
     /// Jobs that gather while one message is being confirmed share the next.
-    async fn send(&self, channel: &Channel, key: &str) -> Result<Infallible> {
+    async fn send(&self, channel: &Channel) -> Result<Infallible> {
         loop {
             let (jobs, letter) = {
                 let mut outbox = self.outbox.lock();
                 (mem::take(&mut outbox.jobs), outbox.dead.front().cloned())
             };
-            if !jobs.is_empty() {
-                publish(channel, key, &Announcement { jobs }).await?;
+            let mut by_node = BTreeMap::<_, Vec<_>>::new();
+            for (node, job) in jobs {
+                by_node.entry(node.unwrap_or(self.node)).or_default().push(job);
+            }
+            for (node, jobs) in by_node {
+                let sent = publish(channel, &node.to_string(), &Announcement { jobs }).await;
+                // Another node's queue may be gone with it. If it is not, that node also polls.
+                if node == self.node {
+                    sent?;
+                }
             }
             match letter {
                 Some(letter) => {
@@ -202,7 +218,7 @@ impl RabbitMq {
     }
 }
 
-async fn step<T>(call: impl Future<Output = lapin::Result<T>>) -> Result<T> {
+pub(super) async fn step<T>(call: impl Future<Output = lapin::Result<T>>) -> Result<T> {
     Ok(timeout(WAIT, call).await.context("it does not answer")??)
 }
 

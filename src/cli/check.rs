@@ -1,72 +1,54 @@
-//! `satchel check --services`: tries each back end as the server would use it.
-
 use std::io::{Write, stdout};
 
-use anyhow::{Result, anyhow, bail, ensure};
+use anyhow::{Result, ensure};
+use clap::Args;
 
-use super::settings::Loaded;
 use crate::{
     app,
-    broker::RabbitMq,
-    db::Db,
-    model::{DatabaseId, NodeId},
-    search::Elastic,
-    storage::{self, ObjectStore},
+    config::Settings,
+    drive::{CheckOptions, Finding},
+    storage::DataDir,
 };
 
-pub async fn services(loaded: &Loaded) -> Result<()> {
-    let (settings, mut failed) = (&loaded.resolved.settings, 0);
-    let mut report = |part: &str, result: Result<&str>| match result {
-        Ok(what) => writeln!(stdout(), "ok      {part}: {what}"),
-        Err(error) => {
-            failed += 1;
-            writeln!(stdout(), "FAILED  {part}: {error:#}")
-        }
-    };
-
-    if let Some(nacos) = &loaded.nacos {
-        let stale = loaded.stale.as_ref().map_or(Ok(()), |why| Err(anyhow!("{why:#}")));
-        report("nacos", stale.and(nacos.probe().await).map(|()| "settings and registry"))?;
-    }
-    let db = match app::open_database(settings).await {
-        Ok(db) => {
-            report(
-                "database",
-                check_database(&db).await.map(|()| "schema, locks and durable commits"),
-            )?;
-            Some(db)
-        }
-        Err(error) => report("database", Err(error)).map(|()| None)?,
-    };
-    let store = check_store(&*app::object_store(settings), db.as_ref()).await;
-    report("store", store.map(|()| "put, multipart put, get, ranged get and delete"))?;
-
-    if let Some(rabbitmq) = RabbitMq::new(&settings.broker, NodeId::generate()).transpose() {
-        let tried = async { rabbitmq?.exercise().await };
-        report("broker", tried.await.map(|()| "declare, publish, confirm and consume"))?;
-    }
-    if let Some(elastic) = Elastic::new(&settings.elasticsearch, DatabaseId::generate()).transpose()
-    {
-        let tried = async { elastic?.exercise().await };
-        report("search", tried.await.map(|()| "create, index, search and delete"))?;
-    }
-    ensure!(failed == 0, "{failed} of the services failed");
-    Ok(())
+#[derive(Args)]
+pub struct Options {
+    /// Read every content and check its SHA-256, where otherwise sizes are compared
+    #[arg(long)]
+    rehash: bool,
+    /// Delete the objects that no file has, and such spool files if the server is stopped
+    #[arg(long)]
+    delete_orphans: bool,
+    /// Instead, try the database, the object store and every other back end that is set up
+    #[arg(long, conflicts_with_all = ["rehash", "delete_orphans"])]
+    pub services: bool,
 }
 
-async fn check_database(db: &Db) -> Result<()> {
-    db.outwait_writers().await?;
-    db.durability_gap().await?.map_or(Ok(()), |gap| Err(anyhow!(gap)))
-}
+pub async fn run(
+    Options { rehash, delete_orphans, .. }: Options,
+    settings: &Settings,
+) -> Result<()> {
+    let scratch = tempfile::tempdir()?;
+    let (db, drive) = app::open_existing_drive(settings, scratch.path()).await?;
+    // Held to the end only to delete: a server that started meanwhile would add to the spool.
+    let lock = DataDir::create(&settings.data_dir)?.lock_for_serving();
+    let options = CheckOptions { rehash, delete_orphans, server_is_running: lock.is_err() };
+    let _lock = lock.ok().filter(|_| delete_orphans);
 
-/// It leaves no mark on the store: only a server takes one as its own.
-async fn check_store(store: &dyn ObjectStore, db: Option<&Db>) -> Result<()> {
-    let owner = store.owner().await?;
-    if let Some(db) = db
-        && let Some(why) =
-            crate::drive::why_wrong_store(db, owner, db.read().instance().await?.id).await?
-    {
-        bail!(why);
-    }
-    storage::exercise(store).await
+    let mut problems = 0;
+    let report = |finding| {
+        problems += usize::from(!matches!(finding, Finding::Orphan { deleted: true, .. }));
+        let _ = match finding {
+            Finding::Damaged(file, why) => writeln!(stdout(), "DAMAGED       {file}: {why}"),
+            Finding::Unchecked(file, why) => writeln!(stdout(), "UNCHECKED     {file}: {why}"),
+            Finding::Orphan { place, deleted: false } => {
+                writeln!(stdout(), "ORPHAN        {place}")
+            }
+            Finding::Orphan { place, deleted: true } => writeln!(stdout(), "deleted       {place}"),
+            Finding::Inconsistent(what) => writeln!(stdout(), "INCONSISTENT  {what}"),
+        };
+    };
+    let contents = drive.check(options, report).await?;
+    db.close().await?;
+    ensure!(problems == 0, "checked {contents} contents, and found {problems} problems");
+    Ok(writeln!(stdout(), "Checked {contents} contents. All is well.")?)
 }

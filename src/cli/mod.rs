@@ -1,9 +1,12 @@
 //! The commands.
 
+mod backup;
 mod check;
 mod logging;
+mod node;
 mod org;
 mod serve;
+mod services;
 mod settings;
 
 use std::{
@@ -16,7 +19,7 @@ use anyhow::{Result, ensure};
 use clap::{Parser, Subcommand};
 
 use self::settings::Loaded;
-use crate::{app, config, graphql};
+use crate::{app, client, config, graphql};
 
 /// A file drive for organizations, served as a GraphQL API.
 ///
@@ -43,20 +46,23 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     /// Run the server (the default)
-    Serve {
-        /// Start on a new data directory although files that are not yet stored are in the old one
-        #[arg(long)]
-        spool_is_lost: bool,
-    },
+    Serve,
     /// Manage organizations: their quotas, admins and keys
     #[command(subcommand)]
     Org(org::Command),
-    /// Test the set-up
-    Check {
-        /// Try the database, the object store and every other back end that is set up
-        #[arg(long, required = true)]
-        services: bool,
-    },
+    /// List, drain and retire the servers that share the database
+    #[command(subcommand)]
+    Node(node::Command),
+    /// Compare the database, the spool and the object store, and name what is damaged or left over
+    Check(check::Options),
+    /// Add a snapshot of the whole drive to a directory, copying only the contents that it lacks
+    Backup(backup::Backup),
+    /// Load a backup into an empty database and object store
+    Restore(backup::Restore),
+    /// Upload a directory with all that is in it, through the API
+    Push(client::Push),
+    /// Download a folder with all that is in it, through the API
+    Pull(client::Pull),
     /// Have the server build its Elasticsearch index again, while the old one keeps answering
     Reindex,
     /// Print the settings in force, with secrets masked
@@ -77,10 +83,16 @@ pub fn run() -> Result<()> {
     let load = || Loaded::new(config.as_deref(), &set);
     let settings = async || load().await.map(|loaded| loaded.resolved.settings);
     block_on(async {
-        match command.unwrap_or(Command::Serve { spool_is_lost: false }) {
-            Command::Serve { spool_is_lost } => serve::run(load().await?, spool_is_lost).await,
+        match command.unwrap_or(Command::Serve) {
+            Command::Serve => serve::run(load().await?).await,
             Command::Org(command) => org::run(command, &settings().await?).await,
-            Command::Check { services: _ } => check::services(&load().await?).await,
+            Command::Node(command) => node::run(command, &settings().await?).await,
+            Command::Check(options) if options.services => services::check(&load().await?).await,
+            Command::Check(options) => check::run(options, &settings().await?).await,
+            Command::Backup(options) => backup::take(options, &settings().await?).await,
+            Command::Restore(options) => backup::restore(options, &settings().await?).await,
+            Command::Push(push) => push.run().await,
+            Command::Pull(pull) => pull.run().await,
             Command::Reindex => reindex(&settings().await?).await,
             Command::Config => Ok(write!(stdout(), "{}", config::describe(&settings().await?)?)?),
             Command::Schema => Ok(write!(stdout(), "{}", graphql::sdl())?),

@@ -15,13 +15,13 @@ use crate::{
     drive::accounts::organizations::{self, Created},
 };
 
-pub async fn run(loaded: Loaded, spool_is_lost: bool) -> Result<()> {
+pub async fn run(loaded: Loaded) -> Result<()> {
     let settings = Arc::new(loaded.resolved.settings.clone());
     let (level, _flush_at_exit) = logging::start(&settings.log)?;
     let stopping = stop_on_signal()?;
     allow_many_open_files();
     let (live, nacos) = (watch::Sender::new(settings.clone()), loaded.nacos.clone());
-    let app = App::start(live.subscribe(), nacos, spool_is_lost).await?;
+    let app = App::start(live.subscribe(), nacos).await?;
     tokio::spawn(loaded.follow(live, level));
 
     let address = app.address()?;

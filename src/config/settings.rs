@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Broker, Database, Elasticsearch, Nacos, S3, Search, Store,
+    addresses::Secret,
     values::{LogFilter, Network, Origin, PublicUrl, Schedule, Size, list},
 };
 use crate::model::Engine;
@@ -17,6 +18,8 @@ pub struct Settings {
     #[serde(deserialize_with = "list")]
     pub trusted_proxies: Vec<Network>,
     pub cors: Cors,
+    pub node: Node,
+    pub metrics: Metrics,
     pub database: Database,
     pub broker: Broker,
     pub store: Store,
@@ -43,6 +46,8 @@ impl Default for Settings {
             public_url: None,
             trusted_proxies: ["127.0.0.1", "::1"].iter().flat_map(|it| it.parse()).collect(),
             cors: Cors::default(),
+            node: Node::default(),
+            metrics: Metrics::default(),
             database: Database::default(),
             broker: Broker::default(),
             store: Store::default(),
@@ -64,6 +69,11 @@ impl Default for Settings {
 }
 
 impl Settings {
+    /// Whether both the rows and the objects are where other nodes can reach them.
+    pub fn allows_several_nodes(&self) -> bool {
+        !self.database.is_embedded() && self.s3.bucket.is_some()
+    }
+
     /// The engine for a query that names none.
     pub fn default_engine(&self) -> Engine {
         match self.elasticsearch.url {
@@ -78,6 +88,18 @@ impl Settings {
 pub struct Cors {
     #[serde(deserialize_with = "list")]
     pub origins: Vec<Origin>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+#[serde(default)]
+pub struct Node {
+    pub url: Option<PublicUrl>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+#[serde(default)]
+pub struct Metrics {
+    pub token: Option<Secret>,
 }
 
 #[derive(Clone, Debug, Deserialize, Serialize)]
@@ -208,6 +230,10 @@ pub struct Limits {
     pub query_fields: u64,
     pub query_cost: u64,
     pub subscriptions_per_socket: usize,
+    pub connections: usize,
+    pub requests: usize,
+    pub downloads: usize,
+    pub free_space: Size,
     #[serde(with = "humantime_serde")]
     pub idle_time: Duration,
 }
@@ -224,6 +250,10 @@ impl Default for Limits {
             query_fields: 2_000,
             query_cost: 200_000,
             subscriptions_per_socket: 200,
+            connections: 20_000,
+            requests: 2_000,
+            downloads: 1_000,
+            free_space: Size(1 << 30),
             idle_time: Duration::from_secs(60),
         }
     }

@@ -13,8 +13,8 @@ use crate::model::Engine;
 
 const DEFAULT_FILE: &str = "satchel.toml";
 const PREFIX: &str = "SATCHEL_";
-/// Names the settings file, so it is no setting itself.
-const FILE_VARIABLE: &str = "SATCHEL_CONFIG";
+/// These stand for flags: `--config`, and those of `push` and `pull`.
+const NOT_SETTINGS: [&str; 3] = ["SATCHEL_CONFIG", "SATCHEL_URL", "SATCHEL_API_KEY"];
 
 /// A value under its dotted key, and where it was given.
 #[derive(Clone)]
@@ -168,7 +168,7 @@ fn environment() -> Result<Vec<Given>> {
     let mut given = Vec::new();
     for (name, value) in std::env::vars_os() {
         let name = name.to_string_lossy();
-        if let Some(key) = name.strip_prefix(PREFIX).filter(|_| name != FILE_VARIABLE) {
+        if let Some(key) = name.strip_prefix(PREFIX).filter(|_| !NOT_SETTINGS.contains(&&*name)) {
             let value = value.to_str().with_context(|| format!("{name} is not UTF-8"))?;
             if is_from_kubernetes(&name, value) {
                 continue;

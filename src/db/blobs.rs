@@ -2,8 +2,9 @@ use std::{collections::HashMap, sync::Arc};
 
 use bytes::Bytes;
 use sea_orm::{
-    ColumnTrait, ConnectionTrait, DbErr, EntityTrait, QueryFilter, QueryResult, QuerySelect,
-    sea_query::{Expr, ExprTrait, Query, SelectStatement, TableRef},
+    ColumnTrait, ConnectionTrait, DbErr, EntityTrait, PaginatorTrait, QueryFilter, QueryResult,
+    QuerySelect,
+    sea_query::{Expr, ExprTrait, Order, Query, SelectStatement, TableRef},
 };
 
 use super::{
@@ -14,11 +15,12 @@ use super::{
     },
 };
 use crate::model::{
-    Blob, BlobId, BlockSums, OrganizationId, Readable, Result, Sha256, SpoolId, Spooled, Status,
+    Blob, BlobId, BlockSums, NodeId, OrganizationId, Readable, Result, Sha256, SpoolId, SpoolRef,
+    Spooled, Status,
 };
 
 /// What [`read_blob`] expects at the start of a row.
-pub(super) const BLOB_COLUMNS: [Column; 10] = [
+pub(super) const BLOB_COLUMNS: [Column; 11] = [
     Column::Id,
     Column::Sha256,
     Column::Size,
@@ -29,6 +31,7 @@ pub(super) const BLOB_COLUMNS: [Column; 10] = [
     Column::Revision,
     Column::Spooled,
     Column::SpoolFile,
+    Column::SpoolNode,
 ];
 
 pub(super) fn select_blobs() -> SelectStatement {
@@ -36,12 +39,10 @@ pub(super) fn select_blobs() -> SelectStatement {
 }
 
 pub(super) fn read_blob(row: &QueryResult) -> Result<Blob, DbErr> {
-    let spooled = match row.try_get_by_index(8)? {
-        true => {
-            Some(row.try_get_by_index::<Option<_>>(9)?.map_or(Spooled::InDatabase, Spooled::InFile))
-        }
-        false => None,
-    };
+    let file = row.try_get_by_index::<Option<_>>(9)?.zip(row.try_get_by_index(10)?);
+    let place =
+        file.map_or(Spooled::InDatabase, |(id, node)| Spooled::InFile(SpoolRef { node, id }));
+    let spooled = row.try_get_by_index::<bool>(8)?.then_some(place);
     Ok(Blob {
         id: row.try_get_by_index(0)?,
         sha256: row.try_get_by_index(1)?,
@@ -151,6 +152,36 @@ impl Sql<'_> {
         Ok(unused)
     }
 
+    /// The organization's blobs in the order of their hashes, a few hundred at a time.
+    pub async fn blobs_after(
+        &self,
+        of: OrganizationId,
+        after: Option<Sha256>,
+    ) -> Result<Vec<Blob>> {
+        let mut select = select_blobs();
+        select
+            .from(blob::Entity)
+            .and_where(Column::Organization.eq(of))
+            .and_where_option(after.map(|hash| Column::Sha256.gt(hash)))
+            .order_by(Column::Sha256, Order::Asc)
+            .limit(256);
+        self.rows(&select, read_blob).await
+    }
+
+    /// The blobs that wait in this node's spool to be stored.
+    pub async fn waiting_on(&self, node: NodeId) -> Result<Vec<(OrganizationId, BlobId)>> {
+        let ids = blob::Entity::find()
+            .select_only()
+            .columns([Column::Organization, Column::Id])
+            .filter(Column::Status.is_in([Status::Queued, Status::Storing]))
+            .filter(Column::SpoolNode.eq(node));
+        Ok(ids.into_tuple().all(&self.0).await?)
+    }
+
+    pub async fn count_failed(&self) -> Result<u64> {
+        Ok(blob::Entity::find().filter(Column::Status.eq(Status::Failed)).count(&self.0).await?)
+    }
+
     /// Whether any blob has no copy but the object store's.
     pub async fn relies_on_store(&self) -> Result<bool> {
         let any =
@@ -186,7 +217,8 @@ impl Tx<'_> {
                 status: blob.status,
                 revision: blob.revision,
                 spooled: blob.spooled.is_some(),
-                spool_file: blob.spool_file(),
+                spool_file: blob.spool_file().map(|file| file.id),
+                spool_node: blob.spool_file().map(|file| file.node),
                 object_key: blob.object_key,
                 failure: blob.failure,
                 block_sums: block_sums.0,
@@ -232,7 +264,8 @@ impl Tx<'_> {
                 self.delete_spooled_contents(blobs).await?;
                 update = update
                     .col_expr(Column::Spooled, Expr::value(false))
-                    .col_expr(Column::SpoolFile, Expr::value(None::<SpoolId>));
+                    .col_expr(Column::SpoolFile, Expr::value(None::<SpoolId>))
+                    .col_expr(Column::SpoolNode, Expr::value(None::<NodeId>));
             }
             update.exec(self.txn).await?;
             for blob in blobs {

@@ -26,7 +26,16 @@ entity!(instance, "instance", { one: i32 }, {
     pub id: model::DatabaseId,
     pub link_secret: Vec<u8>,
     pub index_generation: i32,
-    pub node: Option<model::NodeId>,
+    /// When the last nightly task was due that a node took on.
+    pub nightly_at: model::Timestamp,
+    /// No bytes are removed before this, while a backup runs.
+    pub hold_until: model::Timestamp,
+});
+
+entity!(node, "nodes", { id: model::NodeId }, {
+    pub url: Option<String>,
+    pub seen_at: Option<model::Timestamp>,
+    pub draining: bool,
 });
 
 entity!(organization, "organizations", { id: model::OrganizationId }, {
@@ -78,6 +87,7 @@ entity!(blob, "blobs", { id: model::BlobId }, {
     pub spooled: bool,
     /// Null while spooled means that the bytes are in `spooled_contents`.
     pub spool_file: Option<model::SpoolId>,
+    pub spool_node: Option<model::NodeId>,
     pub block_sums: Vec<u8>,
 });
 
@@ -88,6 +98,7 @@ entity!(spooled_content, "spooled_contents", { blob_id: model::BlobId }, {
 entity!(resumable, "resumables", { id: model::SpoolId }, {
     pub organization: model::OrganizationId,
     pub actor: model::ActorId,
+    pub node: model::NodeId,
     /// Its length, until it is finished.
     pub reserved: i64,
     pub expires_at: model::Timestamp,
@@ -148,8 +159,12 @@ entity!(job, "jobs", { id: model::JobId }, {
     pub object_key: Option<String>,
     pub spool_file: Option<model::SpoolId>,
     pub size: i64,
+    /// Null if any node can do it.
+    pub node: Option<model::NodeId>,
+    pub created_at: model::Timestamp,
     pub run_at: model::Timestamp,
     pub lease: Option<model::LeaseId>,
+    pub lessee: Option<model::NodeId>,
     pub failures: i32,
 });
 

@@ -1,12 +1,12 @@
 //! The one row that describes the database itself.
 
 use sea_orm::{
-    DatabaseConnection, EntityTrait, IntoActiveModel,
+    ColumnTrait, DatabaseConnection, EntityTrait, IntoActiveModel, QueryFilter,
     sea_query::{Expr, ExprTrait},
 };
 
 use super::{Db, Sql, entities::instance};
-use crate::model::{DatabaseId, Error, NodeId, Result};
+use crate::model::{DatabaseId, Error, Result, Timestamp};
 
 pub struct Instance {
     pub id: DatabaseId,
@@ -14,8 +14,8 @@ pub struct Instance {
     pub link_secret: Vec<u8>,
     /// Goes up when an operator asks for the search index to be built again.
     pub index_generation: i32,
-    /// The last server, whose spool the blobs refer to.
-    pub node: Option<NodeId>,
+    /// Whether a backup is running, for which no bytes may be removed.
+    pub is_held: bool,
 }
 
 pub(super) async fn create_once(writes: &DatabaseConnection) -> Result<()> {
@@ -26,7 +26,8 @@ pub(super) async fn create_once(writes: &DatabaseConnection) -> Result<()> {
             id: DatabaseId::generate(),
             link_secret,
             index_generation: 1,
-            node: None,
+            nightly_at: Timestamp(0),
+            hold_until: Timestamp(0),
         };
         instance::Entity::insert(row.into_active_model()).exec_without_returning(writes).await?;
     }
@@ -37,16 +38,30 @@ impl Sql<'_> {
     pub async fn instance(&self) -> Result<Instance> {
         let row = instance::Entity::find().one(&self.0).await?;
         let row = row.ok_or_else(|| Error::internal(anyhow::anyhow!("no instance row")))?;
-        let instance::Model { id, link_secret, index_generation, node, .. } = row;
-        Ok(Instance { id, link_secret, index_generation, node })
+        let instance::Model { id, link_secret, index_generation, hold_until, .. } = row;
+        Ok(Instance { id, link_secret, index_generation, is_held: hold_until > Timestamp::now() })
     }
 }
 
 impl Db {
-    pub async fn set_node(&self, node: NodeId) -> Result<()> {
-        let update =
-            instance::Entity::update_many().col_expr(instance::Column::Node, Expr::value(node));
-        Ok(update.exec(&self.writes).await.map(drop)?)
+    /// True for just one of the nodes that ask about the same night.
+    pub async fn claim_night(&self, due: Timestamp) -> Result<bool> {
+        let last = instance::Column::NightlyAt;
+        let update = instance::Entity::update_many().filter(last.lt(due));
+        Ok(update.col_expr(last, Expr::value(due)).exec(&self.writes).await?.rows_affected > 0)
+    }
+
+    pub async fn hold_removals(&self, until: Timestamp) -> Result<()> {
+        let hold = instance::Column::HoldUntil;
+        let update = instance::Entity::update_many().filter(hold.lt(until));
+        Ok(update.col_expr(hold, Expr::value(until)).exec(&self.writes).await.map(drop)?)
+    }
+
+    /// Ends the hold, unless another backup has extended it.
+    pub async fn release_hold(&self, own: Timestamp) -> Result<()> {
+        let hold = instance::Column::HoldUntil;
+        let update = instance::Entity::update_many().filter(hold.eq(own));
+        Ok(update.col_expr(hold, Expr::value(0)).exec(&self.writes).await.map(drop)?)
     }
 
     pub async fn ask_for_new_index(&self) -> Result<()> {

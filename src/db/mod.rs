@@ -3,6 +3,8 @@
 mod actors;
 mod blobs;
 mod connect;
+mod consistency;
+mod copy;
 mod credentials;
 mod entities;
 mod events;
@@ -15,6 +17,7 @@ mod listing;
 #[path = "../../migrations/mod.rs"]
 mod migrations;
 mod mysql;
+mod nodes;
 mod organizations;
 mod receipts;
 mod resumables;
@@ -68,8 +71,10 @@ impl Db {
         broker: Arc<Broker>,
     ) -> Result<Self> {
         let (readers, writes) = connect::connect(settings, embedded).await?;
+        let turn = serving::lock_for_migrating(&writes).await?;
         migrations::Migrator::up(&writes, None).await?;
         instance::create_once(&writes).await?;
+        drop(turn);
         let trees = Arc::new(folders::Trees::new());
         let outlets = writer::Outlets { writes: writes.clone(), broker, trees: trees.clone() };
         let (writer, lookups) =
@@ -98,6 +103,11 @@ impl Db {
         change: C,
     ) -> Result<C::Outcome> {
         self.writer.write(organization, change).await
+    }
+
+    /// The database in a file of its own.
+    pub async fn open_file(path: &Path) -> Result<Self> {
+        Self::open(&config::Database::default(), path, Arc::default()).await
     }
 
     /// Empties SQLite's write-ahead log, which still holds old pages, purged bytes among them.

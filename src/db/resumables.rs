@@ -7,10 +7,13 @@ use super::{
     Sql, Tx,
     entities::resumable::{self, Column},
 };
-use crate::model::{ActorId, Caller, Digester, Error, Result, SpoolId, Timestamp};
+use crate::model::{
+    ActorId, Caller, Digester, Error, NodeId, Result, SpoolId, SpoolRef, Timestamp,
+};
 
 pub struct Resumable<T> {
     pub request: T,
+    pub holder: NodeId,
     /// As far as the spool file is known to be synced. `None` if it cannot be read.
     pub digester: Option<Digester>,
     pub expires_at: Timestamp,
@@ -29,7 +32,7 @@ impl Sql<'_> {
         let Some(row) = own.one(&self.0).await? else { return Ok(None) };
         let request = serde_json::from_slice(&row.json).map_err(Error::internal)?;
         let digester = Digester::restore(&row.digester);
-        Ok(Some(Resumable { request, digester, expires_at: row.expires_at }))
+        Ok(Some(Resumable { request, holder: row.node, digester, expires_at: row.expires_at }))
     }
 
     pub async fn resumable_ids(&self) -> Result<Vec<SpoolId>> {
@@ -41,7 +44,7 @@ impl Sql<'_> {
 impl Tx<'_> {
     pub async fn insert_resumable(
         &self,
-        id: SpoolId,
+        SpoolRef { node, id }: SpoolRef,
         actor: ActorId,
         length: u64,
         request: &(impl Serialize + Sync),
@@ -53,6 +56,7 @@ impl Tx<'_> {
             id,
             organization,
             actor,
+            node,
             reserved: length as i64,
             expires_at,
             json,

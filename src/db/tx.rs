@@ -11,7 +11,7 @@ use super::{
     folders::Trees,
 };
 use crate::model::{
-    ActorId, Error, FolderId, JobId, Organization, OrganizationId, Result, Timestamp, Tree,
+    ActorId, Error, FolderId, JobId, NodeId, Organization, OrganizationId, Result, Timestamp, Tree,
 };
 
 /// One organization's part of a transaction. It holds the lock on that organization's row, which
@@ -33,7 +33,8 @@ pub struct Tx<'a> {
 /// What is to follow a commit.
 #[derive(Default)]
 pub(super) struct Effects {
-    pub new_jobs: Vec<JobId>,
+    /// Each with the node that it is for, if it is for one.
+    pub new_jobs: Vec<(Option<NodeId>, JobId)>,
     pub log_moved: bool,
     pub new_tree: Option<(Organization, Tree)>,
     pub unless_rolled_back: Vec<Box<dyn FnOnce() + Send + Sync>>,

@@ -11,7 +11,9 @@ use super::{
         version::{self, Column},
     },
 };
-use crate::model::{FileId, OrganizationId, Result, Timestamp, Version, VersionId, first_id_at};
+use crate::model::{
+    BlobId, FileId, OrganizationId, Result, Timestamp, Version, VersionId, first_id_at,
+};
 
 fn select_versions(organization: OrganizationId) -> SelectStatement {
     let columns = [Column::Id, Column::FileId, Column::Uploader, Column::ModifiedAt];
@@ -54,6 +56,10 @@ impl Sql<'_> {
         }
         versions.sort_unstable_by_key(|it| (it.file, std::cmp::Reverse(it.id)));
         Ok(versions)
+    }
+
+    pub async fn versions_of_blob(&self, of: OrganizationId, blob: BlobId) -> Result<Vec<Version>> {
+        self.read_versions(select_versions(of).and_where(Column::BlobId.eq(blob))).await
     }
 
     /// Those of the files that have more versions than `most`.

@@ -7,8 +7,8 @@ use futures::{StreamExt, TryStreamExt};
 use tokio::io::{AsyncSeekExt, AsyncWriteExt, BufWriter};
 use tokio_util::io::ReaderStream;
 
-use super::{ByteStream, Drive, archive_names::ArchiveNames, bundles::Download, zip};
-use crate::model::{Caller, File, Filter, FolderId, Selection, Timestamp, Tree};
+use super::{ByteStream, Drive, bundles::Download, zip};
+use crate::model::{Caller, File, Filter, FolderId, PortableNames, Selection, Timestamp, Tree};
 
 /// Small contents may come along with their rows, so few are read at once.
 const FILES_AT_ONCE: usize = 100;
@@ -86,7 +86,7 @@ impl Drive {
 /// The archive's central directory. It is kept on disk, because it grows with the number of files.
 struct Directory {
     records: BufWriter<tokio::fs::File>,
-    names: ArchiveNames,
+    names: PortableNames,
     top: FolderId,
     /// The parent and the name that each folder has in the archive.
     folders: HashMap<FolderId, (FolderId, String)>,

@@ -84,7 +84,7 @@ impl BlobPlan {
         let Received { digest, bytes } = &**received;
         let (spooled, bytes) = match bytes {
             ReceivedBytes::Small(bytes) => (Spooled::InDatabase, Some(bytes.clone())),
-            ReceivedBytes::File(file) => (Spooled::InFile(file.id), None),
+            ReceivedBytes::File(file) => (Spooled::InFile(file.place()), None),
         };
         let blob = match self.doubtful.remove(&digest.sha256) {
             Some(old) => {
@@ -115,8 +115,7 @@ impl BlobPlan {
         tx.delete_jobs(&Vec::from_iter(replaced.iter().map(|blob| blob.id.into()))).await?;
         tx.delete_blobs(replaced).await?;
 
-        let old_copies = replaced.iter().filter_map(Blob::spool_file);
-        let removals = old_copies.map(|id| Task::Remove { object_key: None, spool_file: Some(id) });
+        let removals = replaced.iter().filter_map(Blob::spool_file).map(Task::RemoveSpoolFile);
         let tasks = self.new.iter().map(|new| Task::store(&new.blob)).chain(removals).collect();
         tx.enqueue(tasks, tx.now).await?;
         tx.insert_blobs(self.new).await
@@ -129,6 +128,6 @@ async fn has_good_copy(blob: &Blob, spool: &Spool) -> bool {
         _ if blob.failure.is_some() => false,
         None => blob.status == Status::Stored,
         Some(Spooled::InDatabase) => true,
-        Some(Spooled::InFile(id)) => spool.holds(id, blob.size).await,
+        Some(Spooled::InFile(file)) => spool.holds(file, blob.size).await,
     }
 }

@@ -7,8 +7,12 @@ use futures::{StreamExt, stream::BoxStream};
 
 use super::Drive;
 use crate::{
-    db::{Change, Tx},
-    model::{Blob, Error, File, OrganizationId, Readable, Result, Status, UserError},
+    db::{Change, Db, Tx},
+    metrics::METRICS,
+    model::{
+        Blob, BlobId, Error, File, Organization, OrganizationId, Readable, Result, Status,
+        UserError,
+    },
     storage::{self, Fault},
 };
 
@@ -29,12 +33,15 @@ impl Drive {
         content: &Arc<Readable>,
         range: Range<u64>,
     ) -> ByteStream {
-        let blocks = storage::read(content.clone(), &self.spool, self.store.clone(), range);
+        let from_holder = |blocks| self.read_from_holder(content, blocks);
+        let blocks =
+            storage::read(content.clone(), &self.spool, self.store.clone(), from_holder, range);
         let (drive, blob) = (self.clone(), content.blob.clone());
         let stream = async_stream::try_stream! {
             for await block in blocks {
                 if let Err(Fault::Content(why)) = &block {
                     drive.check_store().await?;
+                    METRICS.damaged_reads.inc();
                     tracing::error!(blob = %blob.id, why, "no good copy");
                     let damage = Damaged { seen: blob.clone(), why: why.clone() };
                     drive.db.write(organization, damage).await?;
@@ -46,6 +53,28 @@ impl Drive {
     }
 }
 
+/// A line for each file and version that has the blob, for an operator to read.
+pub(super) async fn name_users(db: &Db, of: &Organization, blob: BlobId) -> Result<Vec<String>> {
+    const MOST: usize = 1000;
+    let (sql, tree) = (db.read(), db.tree(of).await?);
+    let line = |file: &File, note: &str| {
+        format!("{}: {} ({}){note}", of.name, tree.path_of(file.folder, &file.name), file.id)
+    };
+    let mut lines = Vec::new();
+    let mut after = None;
+    loop {
+        let files = sql.files_of_blobs(&tree, &[blob], after, MOST).await?;
+        let Some(last) = files.last() else { break };
+        after = Some(last.id);
+        lines.extend(
+            files.iter().map(|it| line(it, if it.is_trashed() { ", in the trash" } else { "" })),
+        );
+    }
+    let owners = Vec::from_iter(sql.versions_of_blob(of.id, blob).await?.iter().map(|it| it.file));
+    lines.extend(sql.files(&tree, &owners).await?.values().map(|it| line(it, ", an old version")));
+    Ok(lines)
+}
+
 impl From<Fault> for Error {
     fn from(fault: Fault) -> Self {
         Self::Unavailable(match fault {
@@ -55,9 +84,9 @@ impl From<Fault> for Error {
     }
 }
 
-struct Damaged {
-    seen: Blob,
-    why: String,
+pub(super) struct Damaged {
+    pub seen: Blob,
+    pub why: String,
 }
 
 impl Change for Damaged {

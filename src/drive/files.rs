@@ -6,8 +6,8 @@ use super::Drive;
 use crate::{
     db::{Change, Tx},
     model::{
-        Action, Caller, Error, ErrorCode, File, FileId, FileName, FolderId, Result, Status, Task,
-        UserError, Verdict, parse_path,
+        Action, Blob, Caller, Error, ErrorCode, File, FileId, FileName, FolderId, Result, Status,
+        Task, UserError, Verdict, parse_path,
     },
 };
 
@@ -170,7 +170,13 @@ impl Change for Retry {
         }
         let mut blobs: Vec<_> = failed.values().copied().cloned().collect();
         tx.set_status(&mut blobs, Status::Queued, None).await?;
-        tx.enqueue(blobs.iter().map(Task::store).collect(), tx.now).await?;
+        // With its holder retired, any node can at least look whether the store has it.
+        let nodes = tx.read().nodes().await?;
+        let task = |blob: &Blob| {
+            let holder = blob.spool_file().map(|file| file.node);
+            Task::store_from(blob, holder.filter(|id| nodes.iter().any(|node| node.id == *id)))
+        };
+        tx.enqueue(blobs.iter().map(task).collect(), tx.now).await?;
 
         Ok(Targets::load(&self.0, tx).await?.results(|file| {
             match failed.contains_key(&file.blob.id) {

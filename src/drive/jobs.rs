@@ -11,13 +11,16 @@ use super::Drive;
 use crate::{
     broker::DeadLetter,
     db::{Change, Tx},
+    metrics::METRICS,
     model::{
-        BlobId, Job, JobId, LeaseId, OrganizationId, Result, SpoolId, Status, Task, Timestamp,
+        BlobId, Job, JobId, LeaseId, NodeId, OrganizationId, Result, SpoolId, Status, Task,
+        Timestamp,
     },
     storage::{Fault, Outcome},
 };
 
 pub const LEASE_TIME: Duration = Duration::from_secs(60);
+const HELD_WAIT: Duration = Duration::from_secs(5);
 const TRIES: i32 = 5;
 /// A lease covers small jobs by the hundred, which then share their syncs and commits.
 const JOBS_PER_LEASE: usize = 256;
@@ -26,6 +29,7 @@ const BYTES_PER_LEASE: u64 = 64 << 20;
 pub struct Lease {
     id: LeaseId,
     jobs: Vec<Job>,
+    organizations: Vec<OrganizationId>,
     full: bool,
 }
 
@@ -33,6 +37,11 @@ impl Lease {
     /// Whether more jobs may have been due than it could take.
     pub fn is_full(&self) -> bool {
         self.full
+    }
+
+    /// In the order of their turns.
+    pub fn organizations(&self) -> Vec<OrganizationId> {
+        self.organizations.clone()
     }
 }
 
@@ -42,16 +51,25 @@ pub enum Leased {
 }
 
 impl Drive {
-    /// Leases jobs that are due, the longest-waiting first.
-    pub async fn lease_jobs(&self) -> Result<Leased> {
-        let (mut jobs, now) = (self.db.read().next_jobs(JOBS_PER_LEASE).await?, Timestamp::now());
-        let due = jobs.partition_point(|job| job.run_at <= now);
+    /// Leases jobs that are due, of the organizations that come after `last` and are not excepted.
+    pub async fn lease_jobs(
+        &self,
+        last: Option<OrganizationId>,
+        except: &[OrganizationId],
+    ) -> Result<Leased> {
+        let (sql, node) = (self.db.read(), self.node());
+        let mut jobs = sql.due_jobs(node, last, except, JOBS_PER_LEASE).await?;
+        let due = jobs.len();
         if due == 0 {
-            return Ok(Leased::NoneUntil(jobs.first().map(|job| job.run_at)));
+            return Ok(Leased::NoneUntil(if except.is_empty() {
+                sql.next_due(node).await?
+            } else {
+                None
+            }));
         }
         let mut bytes = 0;
-        let fitting = jobs[..due].iter().take_while(|job| {
-            bytes += job.task.size();
+        let fitting = jobs.iter().take_while(|job| {
+            bytes += job.task.stores().map_or(0, |(_, size)| size);
             bytes <= BYTES_PER_LEASE
         });
         jobs.truncate(fitting.count().max(1));
@@ -60,25 +78,44 @@ impl Drive {
         self.check_store().await?;
 
         let id = LeaseId::generate();
+        let mut organizations: Vec<_> = jobs.iter().map(|job| job.organization).collect();
+        organizations.dedup();
         let wanted = jobs.iter().map(|job| (job.organization, job.id));
-        let jobs = self.write_each(wanted, |jobs| Take { lease: id, jobs }).await?;
-        Ok(Leased::Jobs(Lease { id, jobs: jobs.concat(), full }))
+        let jobs = self.write_each(wanted, |jobs| Take { lease: id, node, jobs }).await?;
+        Ok(Leased::Jobs(Lease { id, jobs: jobs.concat(), organizations, full }))
     }
 
-    /// For when no lease is being worked on, so that any that the database still has is dead.
+    /// For when no lease is being worked on, so that any that it still has in the database is dead.
     pub async fn break_leases(&self) -> Result<()> {
-        self.db.break_leases().await
+        self.db.break_leases(self.node()).await
     }
 
     pub async fn renew(&self, lease: &Lease) -> Result<()> {
-        let held = lease.jobs.iter().map(|job| (job.organization, job.id));
-        self.write_each(held, |jobs| Renew { lease: lease.id, jobs }).await.map(drop)
+        self.reschedule(lease, &lease.jobs, LEASE_TIME, Some(self.node())).await
+    }
+
+    /// Without a node to keep them, the jobs are let go.
+    async fn reschedule(
+        &self,
+        lease: &Lease,
+        jobs: &[Job],
+        wait: Duration,
+        keeper: Option<NodeId>,
+    ) -> Result<()> {
+        let held = jobs.iter().map(|job| (job.organization, job.id));
+        self.write_each(held, |jobs| Reschedule { lease: lease.id, jobs, wait, keeper })
+            .await
+            .map(drop)
     }
 
     /// Does the jobs and records how they went. An error is not the fault of any one of them.
     pub async fn perform(&self, lease: &Lease) -> Result<()> {
-        let (stores, removals): (Vec<_>, Vec<_>) =
+        let (stores, mut removals): (Vec<_>, Vec<_>) =
             lease.jobs.iter().cloned().partition(|job| matches!(job.task, Task::Store { .. }));
+        // Asked after the lease, so that a job for a row that a snapshot has sees that backup's hold.
+        if !removals.is_empty() && self.db.read().instance().await?.is_held {
+            self.reschedule(lease, &std::mem::take(&mut removals), HELD_WAIT, None).await?;
+        }
         // Removals first: they may make the room that the others need.
         let removed = self.remove_bytes(&removals).await;
         let mut done: Vec<_> = removals.into_iter().map(|job| (job, removed.clone())).collect();
@@ -88,8 +125,13 @@ impl Drive {
         let mut outage = Ok(());
         for (job, outcome) in &done {
             match outcome {
-                Ok(()) => {}
-                Err(Fault::Content(why)) => tracing::warn!(job = %job.id, why, "cannot store"),
+                Ok(()) => {
+                    METRICS.stored_bytes.inc_by(job.task.stores().map_or(0, |(_, size)| size));
+                }
+                Err(Fault::Content(why)) => {
+                    METRICS.job_failures.inc();
+                    tracing::warn!(job = %job.id, why, "cannot store");
+                }
                 Err(fault @ Fault::Outage(_)) => outage = Err(fault.clone().into()),
             }
         }
@@ -118,11 +160,7 @@ impl Drive {
 }
 
 fn blobs_of<'a>(jobs: impl IntoIterator<Item = &'a Job>) -> Vec<BlobId> {
-    let blob = |job: &Job| match job.task {
-        Task::Store { blob, .. } => Some(blob),
-        Task::Remove { .. } => None,
-    };
-    jobs.into_iter().filter_map(blob).collect()
+    jobs.into_iter().filter_map(|job| Some(job.task.stores()?.0)).collect()
 }
 
 /// Those of the jobs that the lease still holds.
@@ -133,6 +171,7 @@ async fn held(lease: LeaseId, jobs: &[JobId], tx: &Tx<'_>) -> Result<Vec<JobId>>
 
 struct Take {
     lease: LeaseId,
+    node: NodeId,
     jobs: Vec<JobId>,
 }
 
@@ -141,9 +180,10 @@ impl Change for Take {
 
     async fn apply(&self, tx: &mut Tx<'_>) -> Result<Vec<Job>> {
         let mut jobs = tx.read().jobs(&self.jobs).await?;
-        jobs.retain(|job| job.run_at <= tx.now);
+        // Another node may have taken a job, or been given the content again and so the job too.
+        jobs.retain(|job| job.run_at <= tx.now && job.task.node().is_none_or(|it| it == self.node));
         let ids: Vec<_> = jobs.iter().map(|job| job.id).collect();
-        tx.schedule(&ids, tx.now + LEASE_TIME, Some(self.lease)).await?;
+        tx.schedule(&ids, tx.now + LEASE_TIME, Some((self.lease, self.node))).await?;
 
         let mut blobs = tx.read().blobs(&blobs_of(&jobs)).await?;
         blobs.retain(|blob| blob.status == Status::Queued);
@@ -152,17 +192,19 @@ impl Change for Take {
     }
 }
 
-struct Renew {
+struct Reschedule {
     lease: LeaseId,
     jobs: Vec<JobId>,
+    wait: Duration,
+    keeper: Option<NodeId>,
 }
 
-impl Change for Renew {
+impl Change for Reschedule {
     type Outcome = ();
 
     async fn apply(&self, tx: &mut Tx<'_>) -> Result<()> {
         let held = held(self.lease, &self.jobs, tx).await?;
-        tx.schedule(&held, tx.now + LEASE_TIME, Some(self.lease)).await
+        tx.schedule(&held, tx.now + self.wait, self.keeper.map(|node| (self.lease, node))).await
     }
 }
 
@@ -197,7 +239,7 @@ impl Change for Settle {
 
         tx.delete_jobs(&Vec::from_iter(finished.iter().map(|job| job.id))).await?;
         let mut blobs = tx.read().blobs(&blobs_of(finished)).await?;
-        let released = blobs.iter().filter_map(|blob| blob.spool_file()).collect();
+        let released = blobs.iter().filter_map(|blob| Some(blob.spool_file()?.id)).collect();
         tx.set_status(&mut blobs, Status::Stored, None).await?;
         Ok(Settled { released, dead })
     }
@@ -236,7 +278,7 @@ async fn undo_if_purged(job: &Job, tx: &mut Tx<'_>) -> Result<()> {
     if let Task::Store { blob, object_key, .. } = &job.task
         && tx.read().blobs(&[*blob]).await?.is_empty()
     {
-        let removal = Task::Remove { object_key: Some(object_key.clone()), spool_file: None };
+        let removal = Task::RemoveObject(object_key.clone());
         tx.enqueue(vec![removal], tx.now).await?;
     }
     Ok(())

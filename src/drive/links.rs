@@ -2,7 +2,7 @@
 
 use std::{sync::Arc, time::Duration};
 
-use super::{Drive, bundles::Download, signer::Claims, visits::reaches};
+use super::{Admission, Drive, Work, bundles::Download, signer::Claims, visits::reaches};
 use crate::model::{
     Caller, CredentialId, Error, ErrorCode, File, FileId, FolderId, Result, SelectionId, Timestamp,
     UserError, Verdict, Version, VersionId,
@@ -55,7 +55,7 @@ impl Drive {
         Link { url: self.url(&[Self::LINK_PATH, &token].concat()), expires_at }
     }
 
-    pub async fn follow_link(self: &Arc<Self>, token: &str) -> Result<Linked> {
+    pub async fn follow_link(self: &Arc<Self>, token: &str) -> Result<(Linked, Admission)> {
         let (target, credential) =
             Target::from_claims(self.signer.verify(token), Timestamp::now())?;
         let standing = self.standing(credential).await.map_err(|error| match error {
@@ -64,6 +64,7 @@ impl Drive {
             }
             other => other,
         })?;
+        let admission = self.admit(Work::Download, Some(standing.organization.id))?;
         let (credential, sql) = (&standing.credential, self.db.read());
         let (caller, tree) = (&credential.caller, self.db.tree(&standing.organization).await?);
         let live = async |id: FileId| {
@@ -71,7 +72,7 @@ impl Drive {
             let found = found.filter(|file| reaches(credential, &tree, id.0, file.folder));
             Result::<_>::Ok(Box::new(found.ok_or_else(UserError::no_such_file)?))
         };
-        Ok(match target {
+        let linked = match target {
             Target::File(id, how) => Linked::File(live(id).await?, how),
             Target::Version(id, how) => {
                 let version = sql.version(caller.organization, id).await?;
@@ -88,7 +89,8 @@ impl Drive {
                 let folder = found.ok_or_else(|| UserError::no_such("folder"))?;
                 Linked::Bundle(self.open_folder(caller, folder).await?)
             }
-        })
+        };
+        Ok((linked, admission))
     }
 }
 

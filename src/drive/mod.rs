@@ -3,12 +3,14 @@
 
 pub mod accounts;
 mod add_files;
+mod admission;
 mod archive;
-mod archive_names;
 mod audit;
+pub mod backup;
 mod blob_plan;
 mod bulk;
 mod bundles;
+mod check;
 mod contents;
 mod copies;
 mod events;
@@ -19,9 +21,13 @@ mod folders;
 mod jobs;
 mod links;
 mod listing;
+pub mod nodes;
 mod paging;
+mod peers;
 mod progress;
 mod recent_pages;
+mod relay;
+mod restore;
 mod resumable;
 mod selections;
 mod shares;
@@ -40,7 +46,7 @@ mod zip;
 use std::{
     collections::HashMap,
     sync::{
-        Arc,
+        Arc, OnceLock,
         atomic::{AtomicBool, AtomicU64},
     },
 };
@@ -49,7 +55,9 @@ use parking_lot::Mutex;
 use tokio::sync::{Semaphore, watch};
 
 pub use self::{
+    admission::{Admission, Work},
     bulk::{Bulk, Tally},
+    check::{CheckOptions, Finding},
     contents::ByteStream,
     events::{EventKind, FileEvent},
     folders::FolderChange,
@@ -57,7 +65,9 @@ pub use self::{
     links::{Disposition, Link, Linked},
     listing::{Page, Wanted},
     paging::{Listing, PageRequest},
+    peers::out_of_reach,
     progress::{Phase, Progress},
+    restore::restore,
     resumable::{ResumableRequest, Resumption},
     selections::Chosen,
     shares::ShareLink,
@@ -87,6 +97,8 @@ pub struct Parts {
     pub cache: Arc<Cache>,
     pub store: Arc<dyn ObjectStore>,
     pub search: Search,
+    /// Where other nodes reach this one.
+    pub node_url: Option<String>,
 }
 
 pub struct Drive {
@@ -110,11 +122,16 @@ pub struct Drive {
     resumables: resumable::Slots,
     transfers: Arc<transfers::Transfers>,
     thumbnail_turns: Arc<Semaphore>,
+    admitted: Arc<Mutex<admission::Counts>>,
+    node_url: Option<String>,
+    membership: nodes::Membership,
+    mirrors: relay::Mirrors,
+    peer_client: OnceLock<reqwest::Client>,
 }
 
 impl Drive {
     pub fn new(parts: Parts) -> Arc<Self> {
-        let Parts { settings, db, instance, broker, spool, cache, store, search } = parts;
+        let Parts { settings, db, instance, broker, spool, cache, store, search, node_url } = parts;
         Arc::new(Self {
             search,
             settings,
@@ -133,6 +150,11 @@ impl Drive {
             recent_pages: recent_pages::RecentPages::new(),
             transfers: Arc::default(),
             thumbnail_turns: Arc::new(Semaphore::new(thumbnails::AT_ONCE)),
+            admitted: Arc::default(),
+            node_url,
+            membership: nodes::Membership::default(),
+            mirrors: relay::Mirrors::default(),
+            peer_client: OnceLock::new(),
         })
     }
 

@@ -54,7 +54,7 @@ impl Drive {
         caller: Caller,
         key: Option<&str>,
     ) -> Result<impl Stream<Item = Result<Progress>> + use<>> {
-        let key = key.map(|key| IdempotencyKey::parse(&caller, key)).transpose()?;
+        let key = key.map(|key| IdempotencyKey::parse(caller.actor, key)).transpose()?;
         let (drive, mut log) = (self.clone(), LogWatch::new(self, caller));
         let (live, mut arrivals) = self.transfers.watch(&caller);
         Ok(async_stream::try_stream! {

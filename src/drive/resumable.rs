@@ -28,8 +28,8 @@ use super::{
 use crate::{
     db::{Change, Resumable, Tx},
     model::{
-        ActorId, Caller, Digester, Error, ErrorCode, FileId, FileName, Placing, Result, Sha256,
-        SpoolId, Timestamp, UploadOutcome, UserError, parse_path,
+        ActorId, Caller, Digester, Error, ErrorCode, FileId, FileName, NodeId, Placing, Result,
+        Sha256, SpoolId, SpoolRef, Timestamp, UploadOutcome, UserError, parse_path,
     },
     storage::Intake,
 };
@@ -50,6 +50,7 @@ pub struct ResumableRequest {
 /// How far an upload has come.
 pub struct Resumption {
     pub request: ResumableRequest,
+    holder: NodeId,
     pub offset: u64,
     pub expires_at: Timestamp,
     pub result: Option<(FileId, UploadOutcome)>,
@@ -111,10 +112,28 @@ impl Drive {
         let (view, placing) = (self.view(caller).await?, &request.placing);
         let path = parse_path(placing.folder_path.as_deref().unwrap_or_default())?;
         check_path(&view.tree, placing.folder, &path).map_err(not_about_the_offset)?;
+        self.check_takes_bytes()?;
         let id = SpoolId::generate();
+        let file = SpoolRef { node: self.node(), id };
         let expires_at = Timestamp::now() + self.settings().tus.retention;
-        self.edit(caller, Edit::Create(id, caller.actor, request.clone(), expires_at)).await?;
-        Ok((id, Resumption { request, offset: 0, expires_at, result: None }))
+        view.organization().check_room(request.length)?;
+        self.check_space(request.length)?;
+        self.edit(caller, Edit::Create(file, caller.actor, request.clone(), expires_at)).await?;
+        Ok((id, Resumption { request, holder: file.node, offset: 0, expires_at, result: None }))
+    }
+
+    /// The address of the other node that holds this unfinished upload, if one does.
+    pub async fn resumable_elsewhere(
+        &self,
+        caller: &Caller,
+        id: SpoolId,
+    ) -> Result<Option<String>> {
+        caller.may_edit()?;
+        let (state, _) = self.write(caller, Load { id, caller: *caller }).await?;
+        if state.result.is_some() || state.holder == self.node() {
+            return Ok(None);
+        }
+        self.address_of(state.holder).await?.ok_or_else(no_such_upload).map(Some)
     }
 
     /// Stops any request that is still writing, so that the offset holds.
@@ -187,6 +206,9 @@ impl Drive {
                 let why = format!("The upload was declared to have {length} bytes, and has more.");
                 return Err(ErrorCode::TooLarge.because(why).into());
             }
+            if let Err(full) = self.check_space(chunk.len() as u64) {
+                break Err(full);
+            }
             intake.push(chunk).await?;
             if (state.offset + CHECKPOINT_BYTES..length).contains(&intake.size()) {
                 self.checkpoint(caller, id, state, &mut intake).await?;
@@ -236,7 +258,7 @@ impl Drive {
         let uploaded = result.map_err(not_about_the_offset)?;
         self.edit(caller, Edit::Finish(id)).await?;
         self.resumables.0.lock().remove(&id);
-        if uploaded.file.blob.spool_file() != Some(id) {
+        if uploaded.file.blob.spool_file().is_none_or(|file| file.id != id) {
             self.spool.remove(vec![id]).await;
         }
         (state.offset, state.result) = (length, Some((uploaded.file.id, uploaded.outcome)));
@@ -251,6 +273,9 @@ impl Drive {
         let (state, _) = load().await?;
         if state.result.is_some() {
             return Ok((state, None));
+        }
+        if state.holder != self.node() {
+            return Err(super::peers::out_of_reach("its address leads to another node"));
         }
         let slot = self.slot(caller, id)?;
         let interrupted = CancellationToken::new();
@@ -285,18 +310,19 @@ impl Change for Load {
 
     async fn apply(&self, tx: &mut Tx<'_>) -> Result<Self::Outcome> {
         let found = tx.read().resumable::<ResumableRequest>(&self.caller, self.id).await?;
-        let Resumable { request, digester, expires_at } = found.ok_or_else(no_such_upload)?;
+        let Resumable { request, holder, digester, expires_at } =
+            found.ok_or_else(no_such_upload)?;
         let digester = digester.ok_or_else(no_such_upload)?;
-        let key = IdempotencyKey::parse(&self.caller, &self.id.to_string())?;
+        let key = IdempotencyKey::parse(self.caller.actor, &self.id.to_string())?;
         let receipt = tx.read().receipts(&[key.request]).await?.pop().and_then(|it| it.accepted);
         let result = receipt.map(|(file, _, outcome)| (file, outcome));
         let offset = if result.is_some() { request.length } else { digester.size() };
-        Ok((Resumption { request, offset, expires_at, result }, digester))
+        Ok((Resumption { request, holder, offset, expires_at, result }, digester))
     }
 }
 
 enum Edit {
-    Create(SpoolId, ActorId, ResumableRequest, Timestamp),
+    Create(SpoolRef, ActorId, ResumableRequest, Timestamp),
     /// With the state of the hashes.
     Advance(SpoolId, Vec<u8>, Timestamp),
     Finish(SpoolId),
@@ -308,10 +334,9 @@ impl Change for Edit {
 
     async fn apply(&self, tx: &mut Tx<'_>) -> Result<()> {
         match self {
-            Self::Create(id, actor, request, until) => {
+            Self::Create(file, actor, request, until) => {
                 if tx.organization.quota.is_some() {
                     let reserved = tx.reserved_bytes().await?;
-                    tx.organization.check_room(request.length)?;
                     tx.organization.check_room(reserved + request.length).map_err(|it| {
                         it.code.because(format!(
                             "{it} So do unfinished uploads, with {}.",
@@ -319,7 +344,7 @@ impl Change for Edit {
                         ))
                     })?;
                 }
-                tx.insert_resumable(*id, *actor, request.length, request, *until).await
+                tx.insert_resumable(*file, *actor, request.length, request, *until).await
             }
             Self::Advance(id, digester, until) => tx.advance_resumable(*id, digester, *until).await,
             Self::Finish(id) => tx.release_reservation(*id).await,

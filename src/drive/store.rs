@@ -91,15 +91,17 @@ impl Drive {
     }
 
     pub(super) fn bytes_stored(&self, blob: BlobId) -> u64 {
-        self.storing.lock().get(&blob).map_or(0, |bytes| bytes.load(Relaxed))
+        let here = self.storing.lock().get(&blob).map(|bytes| bytes.load(Relaxed));
+        here.or_else(|| self.mirrors.bytes_stored(blob)).unwrap_or(0)
     }
 
     pub(super) async fn remove_bytes(&self, jobs: &[Job]) -> Outcome {
         let (mut keys, mut spool_files) = (Vec::new(), Vec::new());
         for job in jobs {
-            if let Task::Remove { object_key, spool_file } = &job.task {
-                keys.extend(object_key.clone());
-                spool_files.extend(*spool_file);
+            match &job.task {
+                Task::RemoveObject(key) => keys.push(key.clone()),
+                Task::RemoveSpoolFile(file) => spool_files.push(file.id),
+                Task::Store { .. } => {}
             }
         }
         self.spool.remove(spool_files).await;

@@ -12,6 +12,7 @@ use tokio::task::spawn_blocking;
 
 use super::{Drive, links::Target};
 use crate::{
+    metrics::METRICS,
     model::{Caller, Error, ErrorCode, File, Result},
     storage::Piece,
 };
@@ -42,7 +43,10 @@ impl Drive {
 
     pub async fn thumbnail(self: &Arc<Self>, file: &File) -> Result<Thumbnail> {
         let bytes = match self.cached_thumbnail(file).await {
-            Some(bytes) => bytes,
+            Some(bytes) => {
+                METRICS.cache_hits.inc();
+                bytes
+            }
             None if may_have_one(file) => self.make_thumbnail(file).await?,
             None => Bytes::new(),
         };
@@ -64,6 +68,7 @@ impl Drive {
         if let Some(made_meanwhile) = self.cached_thumbnail(file).await {
             return Ok(made_meanwhile);
         }
+        METRICS.cache_misses.inc();
         let mut blocks = self.read(file, 0..file.blob.size).await?;
         let mut image = Vec::with_capacity(file.blob.size as usize);
         while let Some(block) = blocks.try_next().await? {

@@ -3,6 +3,7 @@
 use std::{collections::HashMap, sync::Arc, time::Instant};
 
 use parking_lot::Mutex;
+use serde::{Deserialize, Serialize};
 use tokio::sync::broadcast;
 
 use super::Drive;
@@ -18,19 +19,19 @@ pub(super) struct IdempotencyKey {
 }
 
 impl IdempotencyKey {
-    pub fn parse(caller: &Caller, text: &str) -> Verdict<Self> {
+    pub fn parse(actor: ActorId, text: &str) -> Verdict<Self> {
         // The header's draft standard puts the key in quotes; most clients do not.
         let text = text.trim().trim_matches('"');
         if text.is_empty() || text.len() > MAX_KEY_LENGTH {
             let rule = format!("An Idempotency-Key needs 1 to {MAX_KEY_LENGTH} bytes.");
             return Err(ErrorCode::InvalidInput.because(rule));
         }
-        let request = Sha256::of(&[caller.actor.0.as_bytes(), text.as_bytes()]);
+        let request = Sha256::of(&[actor.0.as_bytes(), text.as_bytes()]);
         Ok(Self { text: text.to_owned(), request })
     }
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub(super) enum Stage {
     Receiving { bytes: u64, total: Option<u64> },
     Created { file: FileId, blob: BlobId, size: u64, status: Status },
@@ -48,7 +49,7 @@ impl Stage {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub(super) struct Item {
     pub name: String,
     /// None until its first byte.
@@ -92,15 +93,46 @@ struct Desk {
 }
 
 #[derive(Default)]
-pub(super) struct Transfers(Mutex<HashMap<ActorId, Desk>>);
+pub(super) struct Transfers {
+    desks: Mutex<HashMap<ActorId, Desk>>,
+    /// This node's new requests, if something takes them to tell the others.
+    pub to_relay: Mutex<Option<Vec<Owned>>>,
+}
+
+type Owned = (ActorId, Arc<Record>);
 
 impl Transfers {
     /// The caller's requests that are under way, and every later one.
     pub fn watch(&self, caller: &Caller) -> (Vec<Arc<Record>>, broadcast::Receiver<Arc<Record>>) {
-        let mut desks = self.0.lock();
+        let mut desks = self.desks.lock();
         let desk = desks.entry(caller.actor).or_default();
         let watchers = desk.watchers.get_or_insert_with(|| broadcast::Sender::new(4096));
         (desk.live.values().cloned().collect(), watchers.subscribe())
+    }
+
+    pub fn open(&self, actor: ActorId, key: Option<IdempotencyKey>) -> Arc<Record> {
+        let record = Arc::new(Record { key, state: Mutex::default() });
+        let mut desks = self.desks.lock();
+        let desk = desks.entry(actor).or_default();
+        if record.key.is_some() {
+            for (_, earlier) in desk.live.extract_if(|_, earlier| earlier.key == record.key) {
+                earlier.state.lock().successor = Some(record.clone());
+            }
+        }
+        desk.live.insert(Arc::as_ptr(&record).addr(), record.clone());
+        desk.watchers.take_if(|watchers| watchers.send(record.clone()).is_err());
+        record
+    }
+
+    pub fn close(&self, actor: ActorId, record: &Arc<Record>) {
+        record.state.lock().ended = true;
+        let mut desks = self.desks.lock();
+        if let Some(desk) = desks.get_mut(&actor) {
+            desk.live.remove(&Arc::as_ptr(record).addr());
+            if desk.live.is_empty() && desk.watchers.is_none() {
+                desks.remove(&actor);
+            }
+        }
     }
 }
 
@@ -114,17 +146,11 @@ pub struct Transfer {
 
 impl Drive {
     pub fn begin_transfer(&self, caller: Caller, key: Option<&str>) -> Verdict<Transfer> {
-        let key = key.map(|key| IdempotencyKey::parse(&caller, key)).transpose()?;
-        let record = Arc::new(Record { key, state: Mutex::default() });
-        let mut desks = self.transfers.0.lock();
-        let desk = desks.entry(caller.actor).or_default();
-        if record.key.is_some() {
-            for (_, earlier) in desk.live.extract_if(|_, earlier| earlier.key == record.key) {
-                earlier.state.lock().successor = Some(record.clone());
-            }
+        let key = key.map(|key| IdempotencyKey::parse(caller.actor, key)).transpose()?;
+        let record = self.transfers.open(caller.actor, key);
+        if let Some(new) = &mut *self.transfers.to_relay.lock() {
+            new.push((caller.actor, record.clone()));
         }
-        desk.live.insert(Arc::as_ptr(&record).addr(), record.clone());
-        desk.watchers.take_if(|watchers| watchers.send(record.clone()).is_err());
         Ok(Transfer { caller, record, began: Instant::now(), all: self.transfers.clone() })
     }
 }
@@ -177,13 +203,6 @@ impl Transfer {
 
 impl Drop for Transfer {
     fn drop(&mut self) {
-        self.record.state.lock().ended = true;
-        let mut desks = self.all.0.lock();
-        if let Some(desk) = desks.get_mut(&self.caller.actor) {
-            desk.live.remove(&Arc::as_ptr(&self.record).addr());
-            if desk.live.is_empty() && desk.watchers.is_none() {
-                desks.remove(&self.caller.actor);
-            }
-        }
+        self.all.close(self.caller.actor, &self.record);
     }
 }

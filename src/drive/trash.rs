@@ -42,9 +42,12 @@ impl Drive {
         let mut spooled: HashMap<_, _> = results
             .iter()
             .flatten()
-            .filter_map(|it| Some((it.blob.id, it.blob.spool_file()?)))
+            .filter_map(|it| Some((it.blob.id, self.spool.own(it.blob.spool_file()?)?)))
             .collect();
-        if let Ok(still_used) = self.db.read().blobs(&Vec::from_iter(spooled.keys().copied())).await
+        if !spooled.is_empty()
+            && self.db.read().instance().await.is_ok_and(|it| !it.is_held)
+            && let Ok(still_used) =
+                self.db.read().blobs(&Vec::from_iter(spooled.keys().copied())).await
         {
             spooled.retain(|id, _| !still_used.iter().any(|blob| blob.id == *id));
             self.spool.remove(spooled.into_values().collect()).await;
@@ -148,14 +151,12 @@ pub(super) async fn destroy(files: &[&File], tx: &mut Tx<'_>) -> Result<()> {
 pub(super) async fn collect(ids: HashSet<BlobId>, tx: &mut Tx<'_>) -> Result<()> {
     let blobs = tx.read().unused_blobs(tx.organization.id, &Vec::from_iter(ids)).await?;
     let unstored = || blobs.iter().filter(|blob| blob.status != Status::Stored);
-    let removal = |blob: &Blob| Task::Remove {
-        object_key: Some(blob.object_key.clone()),
-        spool_file: blob.spool_file(),
-    };
+    let removal = |blob: &Blob| Task::RemoveObject(blob.object_key.clone());
+    let spool_files = blobs.iter().filter_map(Blob::spool_file).map(Task::RemoveSpoolFile);
     tx.organization.used_bytes -= blobs.iter().map(|blob| blob.size as i64).sum::<i64>();
     tx.delete_jobs(&Vec::from_iter(unstored().map(|blob| blob.id.into()))).await?;
     tx.delete_blobs(&blobs).await?;
-    tx.enqueue(blobs.iter().map(removal).collect(), tx.now).await?;
+    tx.enqueue(blobs.iter().map(removal).chain(spool_files).collect(), tx.now).await?;
     // A blob that a worker has ever touched may have a put in flight, which could land afterwards.
     let touched = unstored().filter(|blob| blob.revision > 0);
     tx.enqueue(touched.map(removal).collect(), tx.now + LATE_PUT).await

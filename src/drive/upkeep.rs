@@ -7,7 +7,8 @@ use tokio::time::timeout;
 use super::{Drive, writes::Author};
 use crate::{
     db::{Change, Tx},
-    model::{Result, Timestamp},
+    metrics::METRICS,
+    model::{Result, SpoolId, Timestamp},
 };
 
 /// How long a part has to show that it works.
@@ -49,18 +50,35 @@ impl Drive {
         let known = known.into_iter().filter_map(|(name, result)| {
             Some(PartHealth { name, result: result?, essential: false })
         });
-        <[_; 3]>::from(probed).into_iter().chain(known).collect()
+        let draining = self.check_takes_bytes().err().map(|why| PartHealth {
+            name: "node",
+            result: Err(why.to_string()),
+            essential: true,
+        });
+        <[_; 3]>::from(probed).into_iter().chain(known).chain(draining).collect()
     }
 
     /// Picks up after a server that may have stopped at any point.
     pub async fn recover(&self) -> Result<()> {
+        self.heartbeat().await?;
         self.break_leases().await?;
         self.remove_spool_orphans().await.map(drop)
     }
 
-    pub async fn nightly(&self) -> Result<()> {
+    /// Every node tidies its own disk and memory. One of them does the rest.
+    pub async fn nightly(&self, due: Timestamp) -> Result<()> {
         // First, because on a full disk this is what lets the rest go through.
         let mut orphans = self.remove_spool_orphans().await?;
+        let shared =
+            if self.db.claim_night(due).await? { self.shared_upkeep(due).await } else { Ok(()) };
+        self.resumables.keep_only(&self.db.read().resumable_ids().await?);
+        orphans += self.remove_spool_orphans().await?;
+        self.search.forget_unused(Duration::from_hours(7 * 24));
+        self.trim_cache().await?;
+        shared.map(|()| tracing::info!(orphans, "nightly task done"))
+    }
+
+    async fn shared_upkeep(&self, due: Timestamp) -> Result<()> {
         let (mut purged, cutoff) = (0, Timestamp::now() - self.settings().trash.retention);
         for organization in self.db.read().all_organizations().await? {
             // A disabled organization cannot restore anything, so its trash and versions wait.
@@ -73,13 +91,28 @@ impl Drive {
             self.trim_log(organization.id).await?;
             while self.db.write(organization.id, ExpireRows).await? {}
         }
-        self.resumables.keep_only(&self.db.read().resumable_ids().await?);
-        orphans += self.remove_spool_orphans().await?;
-        self.search.forget_unused(Duration::from_hours(7 * 24));
-        self.trim_cache().await?;
-        self.db.checkpoint().await?;
+        self.db.delete_work_of_gone_nodes().await?;
+        // A backup's snapshot would keep the checkpoint, and all writes behind it, waiting.
+        if !self.db.read().instance().await?.is_held {
+            self.db.checkpoint().await?;
+        }
         self.abandon_unfinished_puts().await?;
-        tracing::info!(purged, orphans, "nightly task done");
+        tracing::info!(due = due.0, purged, "shared upkeep done");
+        Ok(())
+    }
+
+    /// Brings the gauges up to date.
+    pub async fn measure(&self) -> Result<()> {
+        let sql = self.db.read();
+        let (jobs, bytes, since) = sql.backlog().await?;
+        METRICS.backlog_jobs.set(jobs);
+        METRICS.backlog_bytes.set(bytes);
+        METRICS
+            .backlog_age_seconds
+            .set(since.map_or(0, |since| (Timestamp::now().0 - since.0) / 1000));
+        METRICS.failed_contents.set(sql.count_failed().await? as i64);
+        METRICS.index_lag_events.set(self.search.index_lag(&sql.all_organizations().await?));
+        METRICS.free_bytes.set(self.spool.space()?.0.try_into().unwrap_or(i64::MAX));
         Ok(())
     }
 
@@ -107,8 +140,18 @@ impl Drive {
         Ok(())
     }
 
-    /// The order matters: an upload lets go of its file only after sending its commit.
     async fn remove_spool_orphans(&self) -> Result<usize> {
+        let orphans = self.spool_orphans().await?;
+        if orphans.is_empty() || self.db.read().instance().await?.is_held {
+            return Ok(0);
+        }
+        let count = orphans.len();
+        self.spool.remove(orphans.into_iter().collect()).await;
+        Ok(count)
+    }
+
+    /// The order matters: an upload lets go of its file only after sending its commit.
+    pub(super) async fn spool_orphans(&self) -> Result<HashSet<SpoolId>> {
         let mut orphans = self.spool.unowned().await?;
         if !orphans.is_empty() {
             self.db.outwait_writers().await?;
@@ -118,9 +161,7 @@ impl Drive {
                 orphans.remove(needed);
             }
         }
-        let count = orphans.len();
-        self.spool.remove(orphans.into_iter().collect()).await;
-        Ok(count)
+        Ok(orphans)
     }
 }
 

@@ -69,6 +69,7 @@ impl Drive {
         file_name: Option<&str>,
     ) -> Result<Arrival<'a>> {
         transfer.caller.may_edit()?;
+        self.check_takes_bytes()?;
         let name = file_name.map(FileName::from_path).unwrap_or_else(|| {
             Err(ErrorCode::InvalidName.because("The part has no file name, or not in UTF-8."))
         });
@@ -136,6 +137,10 @@ impl Drive {
         Ok(receipts.iter().all(|it| it.accepted.is_none()).then_some(organization))
     }
 
+    pub(super) fn check_space(&self, more: u64) -> Result<()> {
+        self.spool.check_space(more, self.limits().free_space.0)
+    }
+
     pub(super) fn check_size(&self, size: u64) -> Verdict<()> {
         let most = self.limits().file_size;
         if size > most.0 {
@@ -195,8 +200,9 @@ impl Arrival<'_> {
         let fits = self.quota.iter().flatten().try_for_each(|it| it.check_room(with_earlier));
         if let Err(refusal) = self.drive.check_size(size).and(fits) {
             self.intake = Err(refusal);
+            return Ok(());
         }
-        Ok(())
+        self.drive.check_space(more)
     }
 
     pub fn is_refused(&self) -> bool {

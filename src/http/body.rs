@@ -11,6 +11,7 @@ use futures::StreamExt;
 use tokio::time::timeout;
 
 use super::answer::Refusal;
+use crate::metrics::METRICS;
 
 /// How long the rest of a refused request is read and thrown away.
 const LINGER: Duration = Duration::from_secs(5);
@@ -38,7 +39,10 @@ impl Incoming {
         let Some(chunks) = &mut self.chunks else { return Ok(None) };
         self.waiting = false;
         let end = match timeout(self.idle_time, chunks.next()).await {
-            Ok(Some(Ok(chunk))) => return Ok(Some(chunk)),
+            Ok(Some(Ok(chunk))) => {
+                METRICS.received_bytes.inc_by(chunk.len() as u64);
+                return Ok(Some(chunk));
+            }
             Ok(None) => Ok(None),
             Ok(Some(Err(_))) => Err(Refusal::malformed("The request was cut short.")),
             Err(_) => Err(Refusal::new(

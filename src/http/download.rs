@@ -3,7 +3,7 @@
 use std::{sync::Arc, time::SystemTime};
 
 use axum::{
-    body::Body,
+    body::{Body, HttpBody},
     extract::{Path, State},
     http::{HeaderMap, HeaderValue, Method, StatusCode, Version, header},
     response::{IntoResponse, Response},
@@ -20,8 +20,9 @@ use super::{
     conditions::{self, Wanted},
 };
 use crate::{
-    drive::{ByteStream, Disposition, Linked},
+    drive::{Admission, ByteStream, Disposition, Linked},
     graphql::public_message,
+    metrics::METRICS,
     model::{Error, File, Result},
 };
 
@@ -33,7 +34,8 @@ pub async fn handle(
     headers: HeaderMap,
 ) -> Response {
     let serve = async {
-        match service.drive.follow_link(&token).await? {
+        let (linked, admission) = service.drive.follow_link(&token).await?;
+        let response: Result<Response> = match linked {
             Linked::File(file, how) => serve_file(&service, &file, how, &method, &headers).await,
             Linked::Thumbnail(file) => serve_thumbnail(&service, &file, &headers).await,
             // With neither a length nor chunks, one that broke off would look whole.
@@ -50,11 +52,24 @@ pub async fn handle(
                 };
                 Ok((out, body).into_response())
             }
-        }
+        };
+        Ok(response?.map(|body| counted(body, admission)))
     };
     serve
         .await
         .unwrap_or_else(|error| (status_of(&error), public_message(&error) + "\n").into_response())
+}
+
+/// The download keeps its place for as long as its bytes flow.
+fn counted(body: Body, admission: Admission) -> Body {
+    // One that is already whole in memory stays as it is, with its length.
+    if body.size_hint().exact().is_some() {
+        return body;
+    }
+    Body::from_stream(body.into_data_stream().inspect_ok(move |bytes| {
+        let _kept = &admission;
+        METRICS.downloaded_bytes.inc_by(bytes.len() as u64);
+    }))
 }
 
 async fn serve_file(

@@ -22,7 +22,7 @@ use super::{
 };
 use crate::{
     config::Limits,
-    drive::Transfer,
+    drive::{Transfer, Work},
     graphql::{CookieSlot, Session},
     model::{Caller, Error, ErrorCode},
 };
@@ -48,6 +48,7 @@ async fn run(
     accept: Accept,
 ) -> Result<Response, Refusal> {
     let caller = service.caller_of(&head.headers).await?;
+    let _admission = service.drive.admit(Work::Request, caller.map(|it| it.organization))?;
     let mut session = Session::new(caller, service.address_of(head));
     let request = if head.method != Method::POST {
         from_url(head)?

@@ -7,8 +7,10 @@ mod credentials;
 mod download;
 mod graphql;
 mod health;
+mod metrics;
 mod multipart;
 mod parts;
+mod peers;
 mod server;
 mod socket;
 mod trace;
@@ -45,6 +47,8 @@ fn router(service: Arc<Service>, cors: &config::Cors) -> Router {
     let mut router = Router::new()
         .route("/graphql", get(graphql::handle).post(graphql::handle))
         .route(&format!("{}{{token}}", Drive::LINK_PATH), get(download::handle))
+        .route(&format!("{}{{token}}/{{start}}/{{end}}", Drive::NODE_PATH), get(peers::spool_file))
+        .route("/metrics", get(metrics::handle))
         .route("/healthz", get(health::alive))
         .route("/readyz", get(health::ready))
         .merge(tus::routes())

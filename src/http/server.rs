@@ -10,7 +10,12 @@ use hyper_util::{
     rt::{TokioIo, TokioTimer},
     service::TowerToHyperService,
 };
-use tokio::net::TcpListener;
+use tokio::{
+    io::{self, AsyncReadExt, AsyncWriteExt},
+    net::{TcpListener, TcpStream},
+    time::timeout,
+};
+use tokio_io_timeout::TimeoutWriter;
 
 use super::{Service, credentials::Peer};
 
@@ -30,14 +35,23 @@ pub async fn serve(listener: TcpListener, service: Arc<Service>) {
                 continue;
             }
         };
+        let limits = service.drive.limits();
+        if service.tasks.len() >= limits.connections {
+            tokio::spawn(timeout(Duration::from_secs(1), turn_away(stream)));
+            continue;
+        }
         let _ = stream.set_nodelay(true);
-        http.header_read_timeout(service.drive.limits().idle_time);
+        http.header_read_timeout(limits.idle_time);
+        // A client that stops reading would otherwise keep its download's place and memory.
+        let mut stream = TimeoutWriter::new(stream);
+        stream.set_timeout(Some(limits.idle_time));
         let routes = routes.clone();
         let answer = service_fn(move |mut request: hyper::Request<_>| {
             request.extensions_mut().insert(peer);
             routes.call(request)
         });
-        let connection = http.serve_connection(TokioIo::new(stream), answer).with_upgrades();
+        let connection =
+            http.serve_connection(TokioIo::new(Box::pin(stream)), answer).with_upgrades();
         let stopping = service.stopping.child_token();
         service.tasks.spawn(async move {
             let mut connection = pin!(connection);
@@ -50,4 +64,14 @@ pub async fn serve(listener: TcpListener, service: Arc<Service>) {
     drop(listener);
     service.tasks.close();
     service.tasks.wait().await;
+}
+
+async fn turn_away(mut stream: TcpStream) -> io::Result<()> {
+    let answer = "HTTP/1.1 503 Service Unavailable\r\nRetry-After: 1\r\nConnection: close\r\n\r\n\
+        The server has too many connections (limits.connections).\n";
+    // After the request has begun, since a client takes an earlier answer for a fault.
+    stream.read_u8().await?;
+    stream.write_all(answer.as_bytes()).await?;
+    stream.shutdown().await?;
+    io::copy(&mut stream, &mut io::sink()).await.map(drop)
 }

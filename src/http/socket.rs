@@ -33,6 +33,7 @@ use tracing::{Instrument, Span};
 
 use super::{Service, graphql::ANONYMOUS_BODY};
 use crate::{
+    drive::Work,
     graphql::{Operation, Session, public_message, request_error},
     model::{Caller, Error, ErrorCode, Result},
 };
@@ -203,7 +204,11 @@ impl Connection {
         };
         let mutating = caller.filter(|_| operation.kind == OperationType::Mutation);
         let transfer = mutating.map(|caller| drive.begin_transfer(caller, None)).transpose()?;
-        Ok(api.stream(operation, Session { transfer, ..Session::new(caller, self.address) }))
+        // Subscriptions mostly wait, and are bounded by the socket.
+        let admit = || drive.admit(Work::Request, caller.map(|it| it.organization));
+        let admission = (operation.kind != OperationType::Subscription).then(admit).transpose()?;
+        let session = Session { transfer, ..Session::new(caller, self.address) };
+        Ok(holding(admission, api.stream(operation, session)))
     }
 }
 

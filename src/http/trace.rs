@@ -1,14 +1,16 @@
-//! Request ids and the access log.
+//! Request ids, the access log, and the counts of requests.
 
 use std::time::Instant;
 
 use axum::{
     extract::{MatchedPath, Request},
-    http::{HeaderName, HeaderValue},
+    http::{HeaderName, HeaderValue, header},
     middleware::Next,
     response::Response,
 };
 use tracing::Instrument;
+
+use crate::metrics::METRICS;
 
 pub const REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");
 
@@ -24,8 +26,14 @@ pub async fn request(request: Request, next: Next) -> Response {
     let mut response = next.run(request).instrument(span.clone()).await;
 
     let (status, ms) = (response.status().as_u16(), start.elapsed().as_millis() as u64);
-    if !(response.status().is_success() && matches!(route, "/healthz" | "/readyz")) {
+    if !(response.status().is_success() && matches!(route, "/healthz" | "/readyz" | "/metrics")) {
         span.in_scope(|| tracing::info!(%method, route, status, ms, "answered"));
+    }
+    let by_route = ("route", route.to_owned());
+    METRICS.requests.get_or_create(&[by_route.clone(), ("status", status.to_string())]).inc();
+    METRICS.request_seconds.get_or_create(&[by_route]).observe(start.elapsed().as_secs_f64());
+    if matches!(status, 429 | 503) {
+        response.headers_mut().insert(header::RETRY_AFTER, HeaderValue::from_static("1"));
     }
     response.headers_mut().extend(HeaderValue::try_from(id).map(|id| (REQUEST_ID, id)));
     response

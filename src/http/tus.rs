@@ -11,10 +11,12 @@ use axum::{
     routing::any,
 };
 use base64::{Engine, engine::general_purpose::STANDARD_PAD_INDIFFERENT};
+use bytes::Bytes;
+use futures::Stream;
 
-use super::{Service, answer::Refusal, body::Incoming};
+use super::{Service, answer::Refusal, body::Incoming, peers};
 use crate::{
-    drive::{ResumableRequest, Resumption},
+    drive::{ResumableRequest, Resumption, Work},
     graphql::{code_of, public_message},
     model::{
         Caller, Error, ErrorCode, FolderId, IfExists, Placing, SpoolId, Timestamp, UploadOutcome,
@@ -116,6 +118,13 @@ async fn run(
         let why = format!("Send \"Tus-Resumable: {VERSION}\".");
         return Err(Refusal::new(StatusCode::PRECONDITION_FAILED, why));
     }
+    let _admission = service.drive.admit(Work::Request, Some(caller.organization))?;
+    if let Some(id) = id.filter(|_| !headers.contains_key(peers::FORWARDED))
+        && let Some(holder) = service.drive.resumable_elsewhere(&caller, id).await?
+    {
+        let body = (method == "PATCH").then(|| chunks_of(body, service));
+        return Ok(peers::forward(service, &holder, head, body).await?);
+    }
     match (method, id) {
         ("POST", None) => create(service, caller, head, body).await,
         ("HEAD", Some(id)) => {
@@ -171,10 +180,17 @@ async fn append(
     caller: Caller,
     id: SpoolId,
     offset: u64,
-    mut body: Incoming,
+    body: Incoming,
 ) -> Result<Resumption, Refusal> {
+    Ok(service.drive.append(caller, id, offset, chunks_of(body, service)).await?)
+}
+
+fn chunks_of(
+    mut body: Incoming,
+    service: &Service,
+) -> impl Stream<Item = Result<Bytes, Error>> + use<> {
     let stopping = service.stopping.clone();
-    let chunks = async_stream::try_stream! {
+    async_stream::try_stream! {
         loop {
             let next = stopping.run_until_cancelled(body.next()).await;
             let next = next.ok_or_else(|| Error::Unavailable("The server is stopping.".into()))?;
@@ -183,8 +199,7 @@ async fn append(
             let Some(chunk) = next else { break };
             yield chunk;
         }
-    };
-    Ok(service.drive.append(caller, id, offset, chunks).await?)
+    }
 }
 
 fn progress(state: &Resumption) -> HeaderMap {

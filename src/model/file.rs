@@ -4,7 +4,7 @@ use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    ActorId, BLOCK_SIZE, BlobId, BlockSums, Caller, Digest, FileId, FileName, FolderId,
+    ActorId, BLOCK_SIZE, BlobId, BlockSums, Caller, Digest, FileId, FileName, FolderId, NodeId,
     OrganizationId, Role, Sha256, SpoolId, Timestamp, VersionId,
 };
 
@@ -26,7 +26,14 @@ impl Status {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Spooled {
     InDatabase,
-    InFile(SpoolId),
+    InFile(SpoolRef),
+}
+
+/// A file in one node's spool.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct SpoolRef {
+    pub node: NodeId,
+    pub id: SpoolId,
 }
 
 /// A content, unique per organization and SHA-256.
@@ -65,9 +72,9 @@ impl Blob {
         }
     }
 
-    pub fn spool_file(&self) -> Option<SpoolId> {
+    pub fn spool_file(&self) -> Option<SpoolRef> {
         match self.spooled {
-            Some(Spooled::InFile(id)) => Some(id),
+            Some(Spooled::InFile(file)) => Some(file),
             _ => None,
         }
     }

@@ -1,4 +1,4 @@
-use super::{Blob, BlobId, JobId, LeaseId, OrganizationId, SpoolId, Timestamp};
+use super::{Blob, BlobId, JobId, LeaseId, NodeId, OrganizationId, SpoolRef, Timestamp};
 
 #[derive(Clone, Debug)]
 pub struct Job {
@@ -14,22 +14,41 @@ pub struct Job {
 
 #[derive(Clone, Debug)]
 pub enum Task {
-    /// Copy a blob from the spool to the object store.
-    Store { blob: BlobId, object_key: String, size: u64 },
-    /// Delete bytes that no row refers to any more.
-    Remove { object_key: Option<String>, spool_file: Option<SpoolId> },
+    /// Copy a blob to the object store, from the database or from the holder's spool.
+    Store {
+        blob: BlobId,
+        object_key: String,
+        size: u64,
+        holder: Option<NodeId>,
+    },
+    /// These two delete bytes that no row refers to any more.
+    RemoveObject(String),
+    RemoveSpoolFile(SpoolRef),
 }
 
 impl Task {
     pub fn store(blob: &Blob) -> Self {
-        Self::Store { blob: blob.id, object_key: blob.object_key.clone(), size: blob.size }
+        Self::store_from(blob, blob.spool_file().map(|file| file.node))
     }
 
-    /// The bytes that it has to move.
-    pub fn size(&self) -> u64 {
+    pub fn store_from(blob: &Blob, holder: Option<NodeId>) -> Self {
+        Self::Store { blob: blob.id, object_key: blob.object_key.clone(), size: blob.size, holder }
+    }
+
+    /// The one node that can do it, unless any can.
+    pub fn node(&self) -> Option<NodeId> {
         match self {
-            Self::Store { size, .. } => *size,
-            Self::Remove { .. } => 0,
+            Self::Store { holder, .. } => *holder,
+            Self::RemoveObject(_) => None,
+            Self::RemoveSpoolFile(file) => Some(file.node),
+        }
+    }
+
+    /// The blob that it stores, and its size.
+    pub fn stores(&self) -> Option<(BlobId, u64)> {
+        match self {
+            Self::Store { blob, size, .. } => Some((*blob, *size)),
+            _ => None,
         }
     }
 }

@@ -87,6 +87,10 @@ impl Search {
         self.elastic.as_ref().map(|elastic| elastic.health())
     }
 
+    pub fn index_lag(&self, organizations: &[Organization]) -> i64 {
+        self.elastic.as_ref().map_or(0, |elastic| elastic.lag(organizations))
+    }
+
     /// Frees the memory of organizations that have not used the built-in engine for this long.
     pub fn forget_unused(&self, time: Duration) {
         self.builtin.forget_unused(time);

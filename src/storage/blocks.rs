@@ -8,7 +8,7 @@ use std::{
     sync::Arc,
 };
 
-use bytes::Bytes;
+use bytes::{Bytes, BytesMut};
 use futures::{StreamExt, stream::BoxStream};
 use tokio::task::spawn_blocking;
 
@@ -18,29 +18,31 @@ use crate::model::{BLOCK_SIZE, Readable};
 /// It ends after its first fault.
 pub type Blocks = BoxStream<'static, Outcome<Bytes>>;
 
-pub(super) const IN_SPOOL: &str = "on the server's disk";
+pub const IN_SPOOL: &str = "on the server's disk";
 
 /// A whole copy of a blob on this machine.
 #[derive(Clone)]
 pub enum Source {
     Memory(Bytes),
     File(PathBuf),
+    /// A file that must not come to share its bytes with the store, as a link to it would.
+    Backup(PathBuf),
 }
 
 /// The bytes of a range: from the spool, and from the store where that copy is gone or bad.
 /// The order matters, because a spool copy is released only after the store has its own.
+/// `from_holder` gives blocks of a copy that is in another node's spool.
 pub fn read(
     content: Arc<Readable>,
     spool: &Spool,
     store: Arc<dyn ObjectStore>,
+    from_holder: impl FnOnce(Range<u64>) -> Option<Blocks>,
     range: Range<u64>,
 ) -> Blocks {
     let (first, end) = (range.start / BLOCK_SIZE, range.end.div_ceil(BLOCK_SIZE));
     let spooled = spool.source(&content).map(|it| Reader::new(content.clone(), it, IN_SPOOL));
-    let blocks = match spooled {
-        Some(reader) => {
-            or_else(reader.stream(first..end), first, move |at| store.read(content, at..end))
-        }
+    let blocks = match spooled.map(|it| it.stream(first..end)).or_else(|| from_holder(first..end)) {
+        Some(blocks) => or_else(blocks, first, move |at| store.read(content, at..end)),
         None => store.read(content, first..end),
     };
     let cut = move |(index, block): (usize, Outcome<Bytes>)| {
@@ -49,6 +51,32 @@ pub fn read(
         block.map(|block| block.slice(from as usize..to.min(block.len() as u64) as usize))
     };
     blocks.enumerate().map(cut).boxed()
+}
+
+/// Cuts bytes that arrive in any pieces into checked blocks. They are from the copy in `place`.
+pub fn gather(
+    content: Arc<Readable>,
+    indexes: Range<u64>,
+    mut chunks: BoxStream<'static, Outcome<Bytes>>,
+    place: &'static str,
+) -> Blocks {
+    let damaged = move || Fault::of_copy(place, &io::ErrorKind::InvalidData.into());
+    let stream = async_stream::try_stream! {
+        let mut pending = Bytes::new();
+        for index in indexes {
+            let length = content.bytes_of(index..index + 1).count();
+            let mut block = BytesMut::with_capacity(length);
+            while block.len() < length {
+                if pending.is_empty() {
+                    // A broken connection is an error of its own, so the copy itself is short.
+                    pending = chunks.next().await.ok_or_else(damaged)??;
+                }
+                block.extend_from_slice(&pending.split_to(pending.len().min(length - block.len())));
+            }
+            yield content.confirms(index, &block).then(|| block.freeze()).ok_or_else(damaged)?;
+        }
+    };
+    stream.boxed()
 }
 
 /// Goes on with `rest` from the index at which `blocks`, which starts at `first`, fails.
@@ -135,7 +163,7 @@ impl Reader {
                 let within = |at: u64| bytes.len().min(at as usize);
                 return Ok(bytes.slice(within(range.start)..within(range.end)));
             }
-            Source::File(path) => path,
+            Source::File(path) | Source::Backup(path) => path,
         };
         let file = match &mut self.file {
             Some(file) => file,

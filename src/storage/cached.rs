@@ -17,8 +17,12 @@ use parking_lot::Mutex;
 use super::{
     Cache, Fault, ObjectStore, Outcome, Piece, Put, Source, Unfinished,
     blocks::{Blocks, Reader, or_else},
+    store::Objects,
 };
-use crate::model::{BlobId, DatabaseId, Readable};
+use crate::{
+    metrics::METRICS,
+    model::{BlobId, DatabaseId, Readable},
+};
 
 /// Blocks in one request. A reader is between one and two runs ahead of its client.
 const RUN: u64 = 8;
@@ -86,8 +90,10 @@ impl CachedStore {
             if arriving.contains_key(&(blob, index))
                 || self.cache.find(blob, Piece::Block(index)).is_some()
             {
+                METRICS.cache_hits.inc();
                 continue;
             }
+            METRICS.cache_misses.inc();
             let (sender, arrival) = oneshot::channel();
             arriving.insert((blob, index), arrival.shared());
             match runs.last_mut() {
@@ -146,6 +152,7 @@ impl ObjectStore for CachedStore {
         let Some(path) = self.cache.find(content.blob.id, Piece::Whole) else {
             return store.read_blocks(content, blocks);
         };
+        METRICS.cache_hits.inc();
         let whole = Reader::new(content.clone(), Source::File(path), "in the cache");
         or_else(whole.stream(blocks.clone()), blocks.start, move |index| {
             let rest = async move {
@@ -162,6 +169,10 @@ impl ObjectStore for CachedStore {
 
     async fn set_owner(&self, database: DatabaseId) -> Outcome {
         self.remote.set_owner(database).await
+    }
+
+    fn list(&self, dir: &str) -> Objects {
+        self.remote.list(dir)
     }
 
     async fn remove(&self, keys: Vec<String>) -> Outcome {

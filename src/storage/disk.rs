@@ -49,6 +49,18 @@ pub fn release_pages(file: &File, range: Range<u64>) {
     let _ = (file, range);
 }
 
+/// The free bytes of the path's disk, and all.
+#[cfg(unix)]
+pub fn space(path: &Path) -> io::Result<(u64, u64)> {
+    let disk = rustix::fs::statvfs(path)?;
+    Ok((disk.f_bavail.saturating_mul(disk.f_frsize), disk.f_blocks.saturating_mul(disk.f_frsize)))
+}
+
+#[cfg(not(unix))]
+pub fn space(_: &Path) -> io::Result<(u64, u64)> {
+    Ok((u64::MAX, u64::MAX))
+}
+
 pub fn read_id<Id: FromStr<Err = uuid::Error>>(dir: &Path, name: &str) -> io::Result<Option<Id>> {
     match fs::read_to_string(dir.join(name)) {
         Ok(text) => text.trim().parse().map(Some).map_err(io::Error::other),

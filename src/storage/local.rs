@@ -10,13 +10,15 @@ use std::{
 };
 
 use async_trait::async_trait;
-use tokio::task::spawn_blocking;
+use futures::{StreamExt, stream};
+use tokio::{sync::mpsc, task::spawn_blocking};
+use walkdir::WalkDir;
 
 use super::{
     Fault, ObjectStore, Outcome, Put, Unfinished,
     blocks::{Blocks, IN_SPOOL, Reader, Source},
     disk,
-    store::IN_STORE,
+    store::{IN_STORE, Objects},
 };
 use crate::model::{DatabaseId, Readable};
 
@@ -67,6 +69,29 @@ impl ObjectStore for LocalStore {
     fn read(&self, content: Arc<Readable>, blocks: Range<u64>) -> Blocks {
         let source = Source::File(self.root.join(&content.blob.object_key));
         Reader::new(content, source, IN_STORE).stream(blocks)
+    }
+
+    fn list(&self, dir: &str) -> Objects {
+        let (root, dir) = (self.root.clone(), self.root.join(dir));
+        let (sender, mut objects) = mpsc::channel(1024);
+        spawn_blocking(move || {
+            for entry in WalkDir::new(dir) {
+                let object = entry.and_then(|entry| {
+                    let parts = entry.path().strip_prefix(&root).unwrap_or(entry.path()).iter();
+                    let key = Vec::from_iter(parts.map(|it| it.to_string_lossy())).join("/");
+                    Ok(Some((key, entry.metadata()?.len())).filter(|_| entry.file_type().is_file()))
+                });
+                let object = match object.map_err(io::Error::from) {
+                    // Not made yet, or removed meanwhile.
+                    Err(error) if error.kind() == io::ErrorKind::NotFound => None,
+                    other => other.map_err(Fault::of_store).transpose(),
+                };
+                if object.is_some_and(|object| sender.blocking_send(object).is_err()) {
+                    break;
+                }
+            }
+        });
+        stream::poll_fn(move |context| objects.poll_recv(context)).boxed()
     }
 
     async fn remove(&self, keys: Vec<String>) -> Outcome {

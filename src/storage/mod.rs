@@ -1,5 +1,6 @@
 //! Where bytes live: the spool, the cache and the object store, and checked reading from each.
 
+mod backup_dir;
 mod blocks;
 mod cache;
 mod cached;
@@ -12,7 +13,8 @@ mod s3;
 mod spool;
 mod store;
 
-pub use blocks::{Source, read};
+pub use backup_dir::BackupDir;
+pub use blocks::{Blocks, IN_SPOOL, Source, gather, read};
 pub use cache::{Cache, Piece};
 pub use cached::CachedStore;
 pub use data_dir::DataDir;

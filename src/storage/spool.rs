@@ -2,6 +2,7 @@ use std::{
     collections::HashSet,
     fs::{self, File},
     io::{self, Write},
+    ops::Range,
     path::PathBuf,
     sync::{
         Arc,
@@ -10,27 +11,37 @@ use std::{
 };
 
 use parking_lot::Mutex;
-use tokio::task::{JoinHandle, spawn_blocking};
+use tokio::{
+    io::{AsyncRead, AsyncReadExt, AsyncSeekExt},
+    task::{JoinHandle, spawn_blocking},
+};
 
 use super::{blocks::Source, disk};
-use crate::model::{Readable, Result, SpoolId};
+use crate::model::{Error, NodeId, Readable, Result, SpoolId, SpoolRef};
 
 /// The directory that holds the only copy of what is not yet stored.
 pub struct Spool {
+    pub node: NodeId,
     dir: PathBuf,
     /// Files of uploads in progress, which no row refers to yet.
     owned: Mutex<HashSet<SpoolId>>,
 }
 
 impl Spool {
-    pub fn open(dir: PathBuf) -> io::Result<Arc<Self>> {
+    pub fn open(dir: PathBuf, node: NodeId) -> io::Result<Arc<Self>> {
         disk::create_dir(&dir)?;
-        Ok(Arc::new(Self { dir, owned: Mutex::default() }))
+        Ok(Arc::new(Self { node, dir, owned: Mutex::default() }))
     }
 
-    /// The blob's spool copy, if it should have one.
+    /// The file's id, if it is in this spool and not another node's.
+    pub fn own(&self, file: SpoolRef) -> Option<SpoolId> {
+        (file.node == self.node).then_some(file.id)
+    }
+
+    /// The blob's spool copy, if it should have one here.
     pub fn source(&self, content: &Readable) -> Option<Source> {
-        let file = content.blob.spool_file().map(|id| Source::File(self.path(id)));
+        let file = content.blob.spool_file().and_then(|file| self.own(file));
+        let file = file.map(|id| Source::File(self.path(id)));
         file.or_else(|| content.bytes.clone().map(Source::Memory))
     }
 
@@ -58,8 +69,31 @@ impl Spool {
         disk::sync_dir(&self.dir)
     }
 
-    pub async fn holds(&self, id: SpoolId, size: u64) -> bool {
+    pub async fn holds(&self, file: SpoolRef, size: u64) -> bool {
+        let Some(id) = self.own(file) else { return false };
         tokio::fs::metadata(self.path(id)).await.is_ok_and(|it| it.is_file() && it.len() == size)
+    }
+
+    /// For another node, which checks the bytes itself.
+    pub async fn read_unchecked(
+        &self,
+        id: SpoolId,
+        range: Range<u64>,
+    ) -> io::Result<impl AsyncRead + use<>> {
+        let mut file = tokio::fs::File::open(self.path(id)).await?;
+        file.seek(io::SeekFrom::Start(range.start)).await?;
+        Ok(file.take(range.end.saturating_sub(range.start)))
+    }
+
+    /// The free bytes on its disk, and all.
+    pub fn space(&self) -> io::Result<(u64, u64)> {
+        disk::space(&self.dir)
+    }
+
+    /// Refuses bytes that would leave less than `floor`, or than a tenth of a small disk.
+    pub fn check_space(&self, more: u64, floor: u64) -> Result<()> {
+        let (free, all) = self.space()?;
+        if free.saturating_sub(more) < floor.min(all / 10) { Err(Error::DiskFull) } else { Ok(()) }
     }
 
     /// A file that cannot be removed is an orphan, which the nightly task tries again.
@@ -109,11 +143,15 @@ impl Spool {
 /// An upload's claim on a file in the spool. Dropping it deletes the file, unless it was kept.
 pub struct SpoolFile {
     spool: Arc<Spool>,
-    pub id: SpoolId,
+    id: SpoolId,
     kept: AtomicBool,
 }
 
 impl SpoolFile {
+    pub fn place(&self) -> SpoolRef {
+        SpoolRef { node: self.spool.node, id: self.id }
+    }
+
     pub(super) fn keep(&self) {
         self.kept.store(true, Ordering::Release);
     }

@@ -9,11 +9,15 @@ use std::{
 };
 
 use async_trait::async_trait;
+use futures::stream::BoxStream;
 
 use super::blocks::{Blocks, Source};
 use crate::model::{BlobId, DatabaseId, Readable};
 
 pub type Outcome<T = ()> = Result<T, Fault>;
+
+/// Keys, each with its object's size.
+pub type Objects = BoxStream<'static, Outcome<(String, u64)>>;
 
 /// Why a blob could not be read or stored. The text is shown to users, so it holds no secret.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -32,7 +36,7 @@ impl Fault {
     }
 
     /// For a failed read of the copy that is in `place`.
-    pub(super) fn of_copy(place: &str, error: &io::Error) -> Self {
+    pub fn of_copy(place: &str, error: &io::Error) -> Self {
         // Running out of memory or file handles is no verdict on the copy.
         let passing = matches!(error.raw_os_error(), Some(23 | 24))
             || error.kind() == io::ErrorKind::OutOfMemory;
@@ -82,6 +86,9 @@ pub trait ObjectStore: Send + Sync {
 
     /// The blocks with these indexes, each checked, or a fault in place of the first bad one.
     fn read(&self, content: Arc<Readable>, blocks: Range<u64>) -> Blocks;
+
+    /// The objects whose keys start with `dir` and a slash, in any order.
+    fn list(&self, dir: &str) -> Objects;
 
     /// Deletes the objects, durably. One that is not there counts as deleted.
     async fn remove(&self, keys: Vec<String>) -> Outcome;

@@ -7,6 +7,7 @@ use tokio::time::sleep;
 use crate::{
     broker::Broker,
     db::Db,
+    drive::Drive,
     search::{Elastic, Indexer},
 };
 
@@ -15,11 +16,16 @@ const POLL: Duration = Duration::from_secs(2);
 /// The wait after a hint, in which changes gather into one request.
 const GATHER: Duration = Duration::from_millis(200);
 
-pub async fn run(elastic: Arc<Elastic>, db: Arc<Db>, broker: Arc<Broker>) {
+pub async fn run(elastic: Arc<Elastic>, db: Arc<Db>, broker: Arc<Broker>, drive: Arc<Drive>) {
     let mut indexer = Indexer::new(elastic.clone(), db);
     loop {
-        if !indexer.round().await {
+        let leads = drive.leads();
+        if !indexer.round(leads).await {
             sleep(POLL).await;
+            continue;
+        }
+        if !leads && elastic.is_awaited() {
+            sleep(GATHER / 4).await;
             continue;
         }
         let gathered = async {

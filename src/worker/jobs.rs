@@ -1,6 +1,9 @@
 //! The loop that takes jobs and runs them.
 
-use std::{sync::Arc, time::Duration};
+use std::{
+    sync::{Arc, Weak},
+    time::Duration,
+};
 
 use tokio::{
     task::JoinSet,
@@ -12,7 +15,8 @@ use crate::{
     broker::Broker,
     config,
     drive::{Drive, LEASE_TIME, Lease, Leased},
-    model::Result,
+    metrics::METRICS,
+    model::{OrganizationId, Result},
 };
 
 /// How often the queue is looked at without a hint.
@@ -28,7 +32,15 @@ pub async fn run(
     settings: config::Jobs,
     stop: CancellationToken,
 ) {
-    let mut runner = Runner { drive, broker, settings, running: JoinSet::new(), pause: None };
+    let mut runner = Runner {
+        drive,
+        broker,
+        settings,
+        running: JoinSet::new(),
+        leases: Vec::new(),
+        last: None,
+        pause: None,
+    };
     while stop.run_until_cancelled(runner.step()).await.is_some() {}
     while runner.running.join_next().await.is_some() {}
 }
@@ -38,6 +50,9 @@ struct Runner {
     broker: Arc<Broker>,
     settings: config::Jobs,
     running: JoinSet<Result<()>>,
+    leases: Vec<Weak<Lease>>,
+    /// Organizations take turns, and this one had the last.
+    last: Option<OrganizationId>,
     /// The last pause, while the store or the database is failing.
     pause: Option<Duration>,
 }
@@ -45,12 +60,21 @@ struct Runner {
 impl Runner {
     /// Starts one lease, or waits until there may be reason to.
     async fn step(&mut self) {
-        let workers = if self.pause.is_some() { 1 } else { self.settings.workers.get() };
+        let (workers, running) = (self.settings.workers.get(), self.running.len());
         let mut wait = POLL;
-        if self.running.len() < workers {
-            match self.lease().await {
+        if running < if self.pause.is_some() { 1 } else { 2 * workers } {
+            // As many workers again are kept for organizations that have none, so that one's
+            // large files do not keep another's waiting.
+            self.leases.retain(|lease| lease.strong_count() > 0);
+            let leases =
+                self.leases.iter().filter_map(Weak::upgrade).filter(|_| running >= workers);
+            let served: Vec<_> = leases.flat_map(|lease| lease.organizations()).collect();
+            match self.lease(&served).await {
                 Ok(Leased::Jobs(lease)) => {
                     wait = if lease.is_full() { Duration::ZERO } else { POLL };
+                    let lease = Arc::new(lease);
+                    self.last = lease.organizations().pop().or(self.last);
+                    self.leases.push(Arc::downgrade(&lease));
                     self.running.spawn(perform(self.drive.clone(), lease));
                 }
                 Ok(Leased::NoneUntil(Some(due))) => wait = wait.min(due.time_left()),
@@ -71,12 +95,12 @@ impl Runner {
         }
     }
 
-    async fn lease(&self) -> Result<Leased> {
+    async fn lease(&self, except: &[OrganizationId]) -> Result<Leased> {
         // A lease that could not be settled would otherwise hold its jobs until it ran out.
         if self.pause.is_some() && self.running.is_empty() {
             self.drive.break_leases().await?;
         }
-        self.drive.lease_jobs().await
+        self.drive.lease_jobs(self.last, except).await
     }
 
     /// After a fault that is no job's own, the whole queue pauses, for longer each time.
@@ -90,12 +114,13 @@ impl Runner {
         let pause =
             self.pause.map_or(self.settings.retry_delay, |last| LONGEST_PAUSE.min(2 * last));
         tracing::warn!(%error, ?pause, "the job queue is paused");
+        METRICS.store_outages.inc();
         self.pause = Some(pause);
         sleep(pause).await;
     }
 }
 
-async fn perform(drive: Arc<Drive>, lease: Lease) -> Result<()> {
+async fn perform(drive: Arc<Drive>, lease: Arc<Lease>) -> Result<()> {
     let renew = async {
         loop {
             sleep(LEASE_TIME / 3).await;

@@ -12,7 +12,7 @@ pub async fn run(drive: Arc<Drive>, settings: config::Nightly) {
         while !due.time_left().is_zero() {
             tokio::time::sleep(due.time_left().min(Duration::from_secs(60))).await;
         }
-        if let Err(error) = drive.nightly().await {
+        if let Err(error) = drive.nightly(due).await {
             tracing::error!(%error, "the nightly task failed");
         }
     }

@@ -171,7 +171,8 @@ async fn another_data_directory_is_refused_while_files_wait_in_the_first() {
     fs::rename(server.path("unmounted"), server.path("store")).unwrap();
     assert_has(server.fail(&[]), "are not yet stored (1)");
 
-    server.start_with(&["--spool-is-lost"]);
+    let first = server.node_id();
+    assert_has(server.run(&["node", "retire", &first, "--lost"]), "FAILED  School: a (");
     server.restart(&mut client);
-    assert_has(&client.wait_for(&file, "FAILED").await["failure"], "missing");
+    assert_has(&client.wait_for(&file, "FAILED").await["failure"], "lost");
 }

@@ -2,18 +2,23 @@
 
 mod access;
 mod audit;
+mod backup;
 mod bundles;
+mod check;
 mod commands;
 mod downloads;
 mod folders;
+mod fuzz;
 mod guards;
 mod keys;
 mod lifecycle;
 mod listing;
 mod model;
 mod multipart;
+mod overload;
 mod people;
 mod permissions;
+mod push_pull;
 mod quotas;
 mod services;
 mod shares;

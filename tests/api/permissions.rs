@@ -253,6 +253,11 @@ async fn each_route_is_open_to_just_whom_it_should_be() {
         for (request, status) in [
             (client.to(Method::GET, "/healthz"), 200),
             (client.to(Method::GET, "/readyz"), 200),
+            (client.to(Method::GET, "/metrics"), 401),
+            (
+                client.to(Method::GET, &format!("{}/0/1", link.text().replace("download", "node"))),
+                403,
+            ),
             (client.to(Method::GET, "/"), page),
             (client.to(Method::GET, "/playground"), page),
             (client.to(Method::GET, link.text()), 200),

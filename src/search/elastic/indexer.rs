@@ -39,9 +39,24 @@ impl Indexer {
     }
 
     /// Does what there is to do now, and tells whether that went well.
-    pub async fn round(&mut self) -> bool {
-        let result = self.try_round().await;
+    /// One node leads, and writes to the index. The others only look how far it has come.
+    pub async fn round(&mut self, leads: bool) -> bool {
+        let result = if leads { self.try_round().await } else { self.follow().await };
         result.map_err(|error| self.feed.elastic.give_way(format!("{error:#}"))).is_ok()
+    }
+
+    async fn follow(&mut self) -> Result<()> {
+        self.building = None;
+        let Feed { elastic, db } = &self.feed;
+        let (client, alias) = (&elastic.client, &elastic.alias);
+        let in_service = index::behind(client, alias).await?;
+        let is_usable =
+            in_service.is_some_and(|name| name.starts_with(&format!("{alias}-v{FORMAT}-")));
+        ensure!(is_usable, "its index is being built");
+        let ids: Vec<_> = db.read().all_organizations().await?.iter().map(|it| it.id).collect();
+        let positions = index::positions(client, alias, &ids).await?;
+        elastic.positions.send_replace(Ok(positions)).ok();
+        Ok(())
     }
 
     async fn try_round(&mut self) -> Result<()> {

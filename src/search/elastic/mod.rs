@@ -62,6 +62,17 @@ impl Elastic {
         self.wanted.notified().await;
     }
 
+    pub fn is_awaited(&self) -> bool {
+        self.positions.receiver_count() > 0
+    }
+
+    /// The events that the index is not known to have: all, while it cannot be reached.
+    pub(super) fn lag(&self, organizations: &[Organization]) -> i64 {
+        let positions = self.positions.borrow();
+        let reached = |id| Some(positions.as_ref().ok()?.get(&id)?.1);
+        organizations.iter().map(|it| (it.head - reached(it.id).unwrap_or(0)).max(0)).sum()
+    }
+
     /// `None` if it cannot give the right answer now.
     pub(super) async fn scan(&self, organization: &Organization, query: &Query) -> Option<Hits> {
         let is_current = |positions: &Positions| {

@@ -15,13 +15,15 @@ use aws_sdk_s3::{
     },
     error::{ProvideErrorMetadata, SdkError},
 };
-use bytes::BytesMut;
 use futures::{StreamExt, TryStreamExt, stream};
 use tokio::{sync::Semaphore, time::timeout};
 
 use self::faults::Failure;
 use super::{
-    Fault, ObjectStore, Outcome, Put, Unfinished, blocks::Blocks, disk::OWNER_FILE, store::IN_STORE,
+    Fault, ObjectStore, Outcome, Put, Unfinished,
+    blocks::{Blocks, gather},
+    disk::OWNER_FILE,
+    store::{IN_STORE, Objects},
 };
 use crate::{
     config,
@@ -151,35 +153,39 @@ impl ObjectStore for S3Store {
     }
 
     fn read(&self, content: Arc<Readable>, blocks: Range<u64>) -> Blocks {
-        let store = self.clone();
-        let stream = async_stream::try_stream! {
-            if blocks.is_empty() {
-                return;
-            }
-            let damaged = || Fault::of_copy(IN_STORE, &std::io::ErrorKind::InvalidData.into());
-            let bytes = content.bytes_of(blocks.clone());
-            let get = store.client.get_object().bucket(&store.bucket);
-            let get = get.key(store.key(&content.blob.object_key));
+        let (store, key) = (self.clone(), self.key(&content.blob.object_key));
+        let bytes = content.bytes_of(blocks.clone());
+        let chunks = async_stream::try_stream! {
+            let get = store.client.get_object().bucket(&store.bucket).key(key);
             let get = get.range(format!("bytes={}-{}", bytes.start, bytes.end - 1));
             let mut body = store.call(0, get.send()).await.map_err(Failure::of_read)?.body;
-            let mut pending = bytes::Bytes::new();
-            for index in blocks {
-                let length = content.bytes_of(index..index + 1).count();
-                let mut block = BytesMut::with_capacity(length);
-                while block.len() < length {
-                    if pending.is_empty() {
-                        let chunk = timeout(store.timeout, body.try_next()).await;
-                        let chunk = chunk.map_err(Failure::from)?.map_err(Fault::of_store)?;
-                        // A broken connection is an error above, so the object itself is short.
-                        pending = chunk.ok_or_else(damaged)?;
-                    }
-                    let wanted = pending.len().min(length - block.len());
-                    block.extend_from_slice(&pending.split_to(wanted));
-                }
-                yield content.confirms(index, &block).then(|| block.freeze()).ok_or_else(damaged)?;
+            loop {
+                let chunk = timeout(store.timeout, body.try_next()).await.map_err(Failure::from)?;
+                let Some(chunk) = chunk.map_err(Fault::of_store)? else { break };
+                yield chunk;
             }
         };
-        stream.boxed()
+        gather(content, blocks, chunks.boxed(), IN_STORE)
+    }
+
+    fn list(&self, dir: &str) -> Objects {
+        let (store, prefix) = (self.clone(), self.key(&format!("{dir}/")));
+        let objects = async_stream::try_stream! {
+            let list = store.client.list_objects_v2().bucket(&store.bucket).prefix(prefix);
+            let mut token = None;
+            loop {
+                let page = store.call(0, list.clone().set_continuation_token(token).send()).await?;
+                for object in page.contents() {
+                    let key = object.key().and_then(|key| key.strip_prefix(&store.prefix));
+                    yield (key.unwrap_or_default().to_owned(), object.size().unwrap_or(0) as u64);
+                }
+                token = page.next_continuation_token;
+                if page.is_truncated != Some(true) || token.is_none() {
+                    break;
+                }
+            }
+        };
+        objects.boxed()
     }
 
     /// One by one: OSS wants a header on a bulk delete that the SDK does not send.

@@ -98,7 +98,7 @@ impl S3Store {
         };
         let payload = match put.source {
             Source::Memory(_) => read()?,
-            Source::File(_) => spawn_blocking(read).await??,
+            Source::File(_) | Source::Backup(_) => spawn_blocking(read).await??,
         };
         Ok((payload, memory.map_err(Fault::of_store)?))
     }

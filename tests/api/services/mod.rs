@@ -2,11 +2,14 @@
 
 mod cache;
 mod compose;
+mod faults;
 mod mysql;
 mod nacos;
+mod nodes;
 mod outages;
 mod rabbitmq;
 mod s3;
 mod search;
 mod set_up;
+mod syncing;
 mod tap;

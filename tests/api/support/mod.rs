@@ -25,6 +25,11 @@ pub const PATIENCE: Duration = Duration::from_secs(60);
 pub const SMALL: usize = 2000;
 pub const LARGE: usize = (2 << 20) + 12_345;
 
+/// For making a seeded test longer, or different.
+pub fn number_in(variable: &str, default: u64) -> u64 {
+    std::env::var(variable).map_or(default, |text| text.parse().unwrap())
+}
+
 pub fn content(seed: u64, size: usize) -> Vec<u8> {
     let mut bytes = vec![0; size];
     StdRng::seed_from_u64(seed).fill_bytes(&mut bytes);

@@ -74,6 +74,29 @@ impl Server {
             ["unshare", "--map-root-user", "--mount", "sh", "-c", &script].map(Into::into).into();
     }
 
+    pub fn run_under(&mut self, command: &[&str]) {
+        self.wrapper = command.iter().map(ToString::to_string).collect();
+    }
+
+    /// Another node with the same settings and a data directory of its own. It is not started.
+    pub fn sibling(&self) -> Self {
+        let mut sibling = Self::new(&[]);
+        sibling.settings.clone_from(&self.settings);
+        sibling
+    }
+
+    pub fn node_id(&self) -> String {
+        fs::read_to_string(self.path("data/node-id")).unwrap().trim().to_owned()
+    }
+
+    /// Runs a command that must fail, and gives its output and then its complaint.
+    #[track_caller]
+    pub fn fail(&self, arguments: &[&str]) -> String {
+        let output = self.command().args(arguments).output().unwrap();
+        assert_eq!(output.status.code(), Some(1), "{arguments:?}: {output:?}");
+        String::from_utf8([output.stdout, output.stderr].concat()).unwrap()
+    }
+
     pub fn setting(&self, key: &str) -> Option<&str> {
         self.settings.iter().rfind(|(own, _)| own == key).map(|(_, value)| &**value)
     }
@@ -85,7 +108,7 @@ impl Server {
     pub fn command(&self) -> Command {
         let mut words = self.wrapper.iter().map(String::as_str).chain([BINARY]);
         let mut command = Command::new(words.next().unwrap());
-        command.args(words).current_dir(self.dir.path());
+        command.args(words).current_dir(self.dir.path()).env("XDG_CACHE_HOME", self.path("cache"));
         for (name, _) in std::env::vars().filter(|(name, _)| name.starts_with("SATCHEL_")) {
             command.env_remove(name);
         }
@@ -103,14 +126,6 @@ impl Server {
         String::from_utf8(stdout).unwrap()
     }
 
-    /// Runs a command that must fail, and gives its complaint.
-    #[track_caller]
-    pub fn fail(&self, arguments: &[&str]) -> String {
-        let output = self.command().args(arguments).output().unwrap();
-        assert_eq!(output.status.code(), Some(1), "{arguments:?}: {output:?}");
-        String::from_utf8(output.stderr).unwrap()
-    }
-
     pub fn create_organization(&self, name: &str) -> String {
         let created: Value = self.run(&["org", "create", name, "--json"]).parse().unwrap();
         created["apiKey"].text().to_owned()
@@ -125,14 +140,9 @@ impl Server {
     }
 
     pub fn start(&mut self) {
-        self.start_with(&[]);
-    }
-
-    pub fn start_with(&mut self, flags: &[&str]) {
         let log = fs::File::options().append(true).create(true).open(self.path("log")).unwrap();
         let mut command = self.command();
-        let process =
-            command.arg("serve").args(flags).stdout(Stdio::piped()).stderr(log).spawn().unwrap();
+        let process = command.arg("serve").stdout(Stdio::piped()).stderr(log).spawn().unwrap();
         let output = self.process.insert(process).stdout.take().unwrap();
         self.greeting.clear();
         for line in BufReader::new(output).lines().map(Result::unwrap) {

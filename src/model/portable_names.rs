@@ -1,24 +1,24 @@
-//! Names for the files of a ZIP that extract side by side on Windows, macOS and Linux.
+//! Names, for a ZIP or a disk, that can lie side by side on Windows, macOS and Linux.
 
 use std::{
     collections::HashMap,
     hash::{BuildHasher, RandomState},
 };
 
-use crate::model::{FolderId, split_extension, text::fold};
+use super::{FolderId, split_extension, text::fold};
 
 /// Linux's limit; the others count characters, which is more lenient.
 const MAX_BYTES: usize = 255;
 const MAX_EXTENSION_BYTES: usize = 32;
 
 #[derive(Default)]
-pub struct ArchiveNames {
+pub struct PortableNames {
     /// The hash of each name given out, with the last number that was added to it.
     taken: HashMap<u64, u32>,
     hasher: RandomState,
 }
 
-impl ArchiveNames {
+impl PortableNames {
     pub fn assign(&mut self, folder: FolderId, name: &str) -> String {
         let legal = legal_everywhere(name);
         let (stem, extension) = match split_extension(&legal) {
@@ -76,7 +76,7 @@ mod tests {
 
     #[test]
     fn readable_names() {
-        let mut names = ArchiveNames::default();
+        let mut names = PortableNames::default();
         for (given, expected) in [
             ("试卷.pdf", "试卷.pdf"),
             ("试卷 (2).pdf", "试卷 (2).pdf"),
@@ -96,7 +96,7 @@ mod tests {
         let pieces =
             ["a", "A", ".", " ", ":", "nul", " (2)", ".txt", &"长".repeat(84), &".".repeat(90)];
         let mut rng = StdRng::seed_from_u64(3);
-        let (mut names, mut seen) = (ArchiveNames::default(), HashSet::new());
+        let (mut names, mut seen) = (PortableNames::default(), HashSet::new());
         for _ in 0..5000 {
             let given: String =
                 (0..rng.random_range(1..6)).map(|_| *pieces.choose(&mut rng).unwrap()).collect();

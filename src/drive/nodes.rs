@@ -1,0 +1,89 @@
+//! This node among the others, and the operator's commands for them.
+
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use super::{
+    Drive,
+    contents::{Damaged, name_users},
+};
+use crate::{
+    db::Db,
+    model::{Error, ErrorCode, Node, NodeId, Result, Timestamp},
+};
+
+/// What the last heartbeat found.
+#[derive(Default)]
+pub(super) struct Membership {
+    leads: AtomicBool,
+    draining: AtomicBool,
+}
+
+impl Drive {
+    pub fn node(&self) -> NodeId {
+        self.spool.node
+    }
+
+    pub async fn heartbeat(&self) -> Result<()> {
+        let report =
+            self.db.report_node(self.node(), self.node_url.clone(), Some(Timestamp::now()));
+        let beat = async { report.await.and(self.db.read().nodes().await) }.await;
+        let mut nodes = beat.inspect_err(|_| self.step_down())?;
+        nodes.retain(|node| node.is_running() || node.id == self.node());
+        let is_own = |node: &Node| node.id == self.node();
+        self.membership.leads.store(nodes.first().is_some_and(is_own), Relaxed);
+        self.membership.draining.store(nodes.iter().any(|it| is_own(it) && it.draining), Relaxed);
+        self.broker.set_has_peers(nodes.len() > 1);
+        Ok(())
+    }
+
+    /// A node that cannot show that it runs must expect another to lead.
+    fn step_down(&self) {
+        if self.settings().allows_several_nodes() {
+            self.membership.leads.store(false, Relaxed);
+        }
+    }
+
+    pub async fn leave(&self) -> Result<()> {
+        self.db.report_node(self.node(), self.node_url.clone(), None).await
+    }
+
+    /// True on the oldest running node. For a moment it may be so on two, or on none.
+    pub fn leads(&self) -> bool {
+        self.membership.leads.load(Relaxed)
+    }
+
+    pub(super) fn check_takes_bytes(&self) -> Result<()> {
+        match self.membership.draining.load(Relaxed) {
+            true => Err(Error::Unavailable("This node is being drained. Try again.".into())),
+            false => Ok(()),
+        }
+    }
+}
+
+/// Finds a node by its id or its address.
+pub async fn find(db: &Db, text: &str) -> Result<Node> {
+    let text = text.trim().trim_end_matches('/');
+    let mut found = db.read().nodes().await?;
+    found.retain(|node| text.parse() == Ok(node.id) || node.url.as_deref() == Some(text));
+    match (found.pop(), found.is_empty()) {
+        (Some(only), true) => Ok(only),
+        _ => Err(ErrorCode::NotFound
+            .because(format!("{text:?} is not the id or address of one node."))
+            .into()),
+    }
+}
+
+/// Marks all that waits in the node's spool as FAILED, and names the files. The blobs still say
+/// where their copies were, so that a retry finds them if the disk turns up after all.
+pub async fn give_up(db: &Db, node: NodeId, mut report: impl FnMut(String)) -> Result<()> {
+    let why = "The server that held its only copy was lost.";
+    for (organization, id) in db.read().waiting_on(node).await? {
+        let Some(seen) = db.read().blobs(&[id]).await?.pop() else { continue };
+        if seen.spool_file().is_some_and(|file| file.node == node) {
+            db.write(organization, Damaged { seen, why: why.into() }).await?;
+            let organization = db.read().organization(organization).await?;
+            name_users(db, &organization, id).await?.into_iter().for_each(&mut report);
+        }
+    }
+    Ok(())
+}
