@@ -1,4 +1,4 @@
-import { serverUrl } from "../../shared/urls";
+import { serverUrl } from "../../common/urls";
 import { sleep } from "../api/wait";
 
 /** Browsers drop downloads that start in a burst. */

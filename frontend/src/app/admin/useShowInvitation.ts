@@ -1,5 +1,5 @@
 import type { InvitedFragment } from "#graphql";
-import { publicUrl } from "../../shared/urls";
+import { publicUrl } from "../../common/urls";
 import { useText } from "../i18n/language";
 import { showSecret } from "./SecretDialog";
 

@@ -4,7 +4,7 @@ import { GraphQLWsLink } from "@apollo/client/link/subscriptions";
 import UploadHttpLink from "apollo-upload-client/UploadHttpLink.mjs";
 import { getOperationAST, OperationTypeNode, type DocumentNode } from "graphql";
 import { AccountDocument } from "#graphql";
-import { HTTP_ENDPOINT } from "../../shared/urls";
+import { HTTP_ENDPOINT } from "../../common/urls";
 import { fetchWithProgress } from "./fetchWithProgress";
 import { problemOf } from "./problems";
 import { createSocket } from "./socket";

@@ -1,6 +1,6 @@
 import { makeVar } from "@apollo/client";
 import { CloseCode, createClient } from "graphql-ws";
-import { SOCKET_ENDPOINT } from "../../shared/urls";
+import { SOCKET_ENDPOINT } from "../../common/urls";
 import { backOff } from "./wait";
 
 const PING_MS = 10_000;

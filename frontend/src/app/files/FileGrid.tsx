@@ -1,6 +1,6 @@
 import { useState } from "react";
 import { GridList, GridListItem } from "react-aria-components";
-import { serverUrl } from "../../shared/urls";
+import { serverUrl } from "../../common/urls";
 import { Grip } from "../folders/Grip";
 import { formatBytes } from "../i18n/format";
 import { Checkbox } from "../ui/Checkbox";

@@ -1,7 +1,7 @@
 import { ChevronLeft, ChevronRight, Download, X } from "lucide-react";
 import { useEffect, useEffectEvent, type ReactNode } from "react";
 import { Dialog, Heading, Modal, ModalOverlay } from "react-aria-components";
-import { serverUrl } from "../../shared/urls";
+import { serverUrl } from "../../common/urls";
 import { save } from "../actions/save";
 import { FileIcon } from "../files/FileIcon";
 import { formatBytes } from "../i18n/format";

@@ -2,7 +2,7 @@ import { useQuery } from "@apollo/client/react";
 import { Plus } from "lucide-react";
 import { useState } from "react";
 import { CreateShareLinkDocument, ShareLinksDocument } from "#graphql";
-import { publicUrl } from "../../shared/urls";
+import { publicUrl } from "../../common/urls";
 import { ProblemError } from "../api/problems";
 import { useAttempt } from "../api/useAttempt";
 import { useChange } from "../api/useChange";

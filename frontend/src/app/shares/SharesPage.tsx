@@ -2,7 +2,7 @@ import { useQuery } from "@apollo/client/react";
 import { Copy, Link2 } from "lucide-react";
 import { Link } from "react-aria-components";
 import { ShareLinksDocument, type ListedShareFragment } from "#graphql";
-import { publicUrl } from "../../shared/urls";
+import { publicUrl } from "../../common/urls";
 import { FileIcon, FolderIcon } from "../files/FileIcon";
 import { FileName } from "../files/parts";
 import { useText } from "../i18n/language";

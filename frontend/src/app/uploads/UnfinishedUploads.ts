@@ -1,5 +1,5 @@
 import type { IfExists } from "#graphql";
-import { TUS_ENDPOINT } from "../../shared/urls";
+import { TUS_ENDPOINT } from "../../common/urls";
 import type { Headers } from "../api/client";
 import type { Job } from "./Upload";
 

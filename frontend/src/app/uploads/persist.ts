@@ -1,9 +1,9 @@
-import { HEALTH_ENDPOINT } from "../../shared/urls";
+import { HEALTH_ENDPOINT } from "../../common/urls";
 import { problemOf, ProblemError, type Problem } from "../api/problems";
 import { backOff } from "../api/wait";
 import type { Upload } from "./Upload";
 
-const PASSING: readonly Problem[] = ["NETWORK", "UNAVAILABLE", "INTERNAL"];
+const PASSING: readonly Problem[] = ["NETWORK", "UNAVAILABLE", "RATE_LIMITED", "INTERNAL"];
 /** A request that keeps failing while the server is up will not be cured by waiting. */
 const TRIES_WHILE_UP = 8;
 

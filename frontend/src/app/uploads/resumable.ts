@@ -1,6 +1,6 @@
 import { DetailedError, Upload as TusUpload, type HttpResponse } from "tus-js-client";
 import type { UploadOutcome } from "#graphql";
-import { TUS_ENDPOINT } from "../../shared/urls";
+import { TUS_ENDPOINT } from "../../common/urls";
 import { knownProblem, problemOf, problemOfStatus, ProblemError } from "../api/problems";
 import { persist } from "./persist";
 import { tusUrlOf, type UnfinishedUploads } from "./UnfinishedUploads";

@@ -1,7 +1,7 @@
 import { Download } from "lucide-react";
 import { useState } from "react";
 import type { VisitedFileFragment } from "#graphql";
-import { serverUrl } from "../../shared/urls";
+import { serverUrl } from "../../common/urls";
 import { save } from "../actions/save";
 import { FileIcon } from "../files/FileIcon";
 import { formatBytes } from "../i18n/format";

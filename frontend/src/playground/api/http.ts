@@ -1,5 +1,5 @@
 import { multipartBody } from "./multipart";
-import { HTTP_ENDPOINT } from "../../shared/urls";
+import { HTTP_ENDPOINT } from "../../common/urls";
 
 export interface Operation {
   query: string;

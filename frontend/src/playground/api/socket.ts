@@ -1,5 +1,5 @@
 import { createClient, type Client } from "graphql-ws";
-import { SOCKET_ENDPOINT } from "../../shared/urls";
+import { SOCKET_ENDPOINT } from "../../common/urls";
 
 /** A client that connects at its first subscription and hangs up after its last. */
 export function socketClient(key: string): Client {

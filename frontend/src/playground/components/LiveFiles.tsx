@@ -1,4 +1,4 @@
-import { serverUrl } from "../../shared/urls";
+import { serverUrl } from "../../common/urls";
 import type { DriveFile, Progress } from "../api/watchDrive";
 import { countFiles, formatBytes } from "../format";
 import { progressId, type Drive } from "../state/useDrive";

@@ -1,5 +1,5 @@
 import { useEditorContext } from "@graphiql/react";
-import { serverUrl } from "../../shared/urls";
+import { serverUrl } from "../../common/urls";
 
 const LINK_FIELD = /^\s*"(?:url|downloadUrl)": (".+"),?$/gm;
 
