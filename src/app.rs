@@ -61,10 +61,10 @@ pub async fn open_existing_drive(
     scratch: &Path,
 ) -> Result<(Arc<Db>, Arc<Drive>)> {
     let in_dir = || in_data_dir(settings);
-    // From the wrong working directory, a backup would otherwise succeed with nothing in it.
+    // From the wrong directory, or with a volume not mounted, a backup would succeed with nothing in it.
     ensure!(
-        settings.data_dir.is_dir() || settings.database.url.is_some(),
-        "{}: it does not exist",
+        settings.database.url.is_some() || DataDir::has_database(&settings.data_dir),
+        "{}: it has no database",
         in_dir()
     );
     let dir = DataDir::create(&settings.data_dir).with_context(in_dir)?;

@@ -27,7 +27,7 @@ pub struct Backup {
 #[derive(Args)]
 pub struct Restore {
     dir: PathBuf,
-    /// A file in DIR/snapshots [default: the newest that is complete]
+    /// A file in DIR/snapshots [default: the newest]
     #[arg(long, value_name = "NAME")]
     snapshot: Option<PathBuf>,
 }
@@ -35,8 +35,8 @@ pub struct Restore {
 pub async fn take(Backup { dir: path, keep }: Backup, settings: &Settings) -> Result<()> {
     let (dir, scratch) = (BackupDir::new(&path), tempfile::tempdir()?);
     let (db, drive) = app::open_existing_drive(settings, scratch.path()).await?;
-    let (_lock, work) =
-        dir.begin().with_context(|| format!("cannot write to {}", path.display()))?;
+    let begun = dir.begin(db.read().instance().await?.drive());
+    let (_lock, work) = begun.with_context(|| format!("cannot write to {}", path.display()))?;
     let done = drive.back_up(&dir, work.path()).await;
     db.close().await?;
     let BackedUp { snapshot, contents, copied, copied_bytes, missing } = done?;
@@ -61,13 +61,12 @@ pub async fn take(Backup { dir: path, keep }: Backup, settings: &Settings) -> Re
 pub async fn restore(Restore { dir: path, snapshot }: Restore, settings: &Settings) -> Result<()> {
     let dir = BackupDir::new(&path);
     let all = dir.snapshots().with_context(|| format!("{} is not a backup", path.display()))?;
-    let is_wanted = |(path, is_complete): &(PathBuf, bool)| {
-        snapshot.as_ref().map_or(*is_complete, |name| name.file_name() == path.file_name())
-    };
+    let is_wanted =
+        |path: &PathBuf| snapshot.as_ref().is_none_or(|name| name.file_name() == path.file_name());
     let (snapshot, _) = all
         .into_iter()
-        .find(is_wanted)
-        .context("the backup has no such snapshot, or no complete one")?;
+        .find(|(path, _)| is_wanted(path))
+        .context("the backup has no such snapshot (--snapshot)")?;
 
     let _lock =
         DataDir::create(&settings.data_dir)?.lock_for_serving().context("stop the server first")?;

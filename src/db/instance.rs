@@ -6,7 +6,7 @@ use sea_orm::{
 };
 
 use super::{Db, Sql, entities::instance};
-use crate::model::{DatabaseId, Error, Result, Timestamp};
+use crate::model::{DatabaseId, DriveId, Error, Result, Sha256, Timestamp};
 
 pub struct Instance {
     pub id: DatabaseId,
@@ -16,6 +16,14 @@ pub struct Instance {
     pub index_generation: i32,
     /// Whether a backup is running, for which no bytes may be removed.
     pub is_held: bool,
+}
+
+impl Instance {
+    /// From the one thing in this row that a restore carries over.
+    pub fn drive(&self) -> DriveId {
+        let hash = Sha256::of(&[b"drive", &self.link_secret]).0;
+        DriveId(uuid::Uuid::from_bytes(hash.as_chunks().0[0]))
+    }
 }
 
 pub(super) async fn create_once(writes: &DatabaseConnection) -> Result<()> {

@@ -16,10 +16,10 @@ use tokio::{io::AsyncWriteExt, task::spawn_blocking};
 use walkdir::WalkDir;
 
 use super::disk;
-use crate::model::{Blob, Result, Sha256, Timestamp};
+use crate::model::{Blob, DriveId, Result, Sha256, Timestamp};
 
 const COMPLETE: &str = "db";
-/// For a run that lacked some contents. It is restored only when it is asked for by name.
+/// For a run that lacked some contents. It does not count among those that are kept.
 const INCOMPLETE: &str = "incomplete";
 
 pub struct BackupDir(PathBuf);
@@ -31,7 +31,7 @@ impl BackupDir {
 
     /// Creates it if need be, and keeps other runs out for as long as the results live. The second
     /// is a directory for work in progress.
-    pub fn begin(&self) -> io::Result<(File, TempDir)> {
+    pub fn begin(&self, drive: DriveId) -> io::Result<(File, TempDir)> {
         disk::create_dir(&self.0.join("snapshots"))?;
         for byte in 0..=u8::MAX {
             disk::create_dir(&self.0.join(format!("contents/{byte:02x}")))?;
@@ -41,6 +41,10 @@ impl BackupDir {
             TryLockError::WouldBlock => io::Error::other("another backup is writing to it"),
             TryLockError::Error(error) => error,
         })?;
+        // Another drive's snapshots would be restored in place of these, and push them out.
+        if disk::id_or(&self.0, "drive-id", drive)? != drive {
+            return Err(io::Error::other("it holds the backups of another drive"));
+        }
         // What an interrupted run has left.
         let work = self.0.join("work");
         if work.exists() {

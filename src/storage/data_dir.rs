@@ -28,18 +28,17 @@ impl DataDir {
         self.0.join("downloads")
     }
 
+    pub fn has_database(data_dir: &Path) -> bool {
+        Self(data_dir.to_owned()).database().is_file()
+    }
+
     pub fn objects_in(data_dir: &Path) -> PathBuf {
         data_dir.join("objects")
     }
 
     /// This server's id, made on first use.
     pub fn node(&self) -> io::Result<NodeId> {
-        const FILE: &str = "node-id";
-        let fresh = NodeId::generate();
-        match disk::read_id(&self.0, FILE)? {
-            Some(id) => Ok(id),
-            None => disk::write_id(&self.0, FILE, fresh).map(|()| fresh),
-        }
+        disk::id_or(&self.0, "node-id", NodeId::generate())
     }
 
     /// Keeps other servers out for as long as the result lives.
@@ -61,12 +60,11 @@ impl DataDir {
 
     /// Records the directory's database. With another one, its spool files would look like orphans.
     pub fn bind_to(&self, database: DatabaseId) -> io::Result<()> {
-        match disk::read_id::<DatabaseId>(&self.0, disk::OWNER_FILE)? {
-            Some(owner) if owner == database => Ok(()),
-            Some(owner) => Err(io::Error::other(format!(
+        match disk::id_or(&self.0, disk::OWNER_FILE, database)? {
+            owner if owner == database => Ok(()),
+            owner => Err(io::Error::other(format!(
                 "it belongs to another database ({owner}), not to this one ({database})"
             ))),
-            None => disk::write_id(&self.0, disk::OWNER_FILE, database),
         }
     }
 }

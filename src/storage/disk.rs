@@ -77,5 +77,16 @@ pub fn write_id(dir: &Path, name: &str, id: impl Display) -> io::Result<()> {
     sync_dir(dir)
 }
 
+/// The id in that file, which becomes `fresh` if there is none yet.
+pub fn id_or<Id>(dir: &Path, name: &str, fresh: Id) -> io::Result<Id>
+where
+    Id: Display + FromStr<Err = uuid::Error>,
+{
+    match read_id(dir, name)? {
+        Some(id) => Ok(id),
+        None => write_id(dir, name, &fresh).map(|()| fresh),
+    }
+}
+
 /// Names the database that the bytes of a directory or a bucket belong to.
 pub const OWNER_FILE: &str = ".database-id";

@@ -147,7 +147,6 @@ async fn a_missing_content_fails_the_backup_or_the_restore_by_name() {
     let dir = source.path("backup").display().to_string();
     source.tamper(&lost, with_last_bit_flipped);
     assert_has(source.fail(&["backup", &dir]), "MISSING  School: lost");
-    assert_has(Server::new(&[]).fail(&["restore", &dir]), "no complete one");
 
     client.store("repair", &content(1, LARGE)).await;
     assert_has(source.run(&["backup", &dir]), "of which 1 ");
@@ -161,4 +160,42 @@ async fn a_missing_content_fails_the_backup_or_the_restore_by_name() {
     assert_eq!(restored.file(&lost).await["status"], "FAILED");
     restored.assert_content(&kept, b"kept").await;
     assert_eq!(target.objects().len(), 1);
+}
+
+#[tokio::test]
+async fn one_damaged_file_does_not_send_a_restore_back_to_an_older_snapshot() {
+    let (source, client) = start();
+    let dir = source.path("backup").display().to_string();
+    source.run(&["backup", &dir]);
+    let (lost, later) =
+        (client.store("lost", &content(1, LARGE)).await, client.store("later", b"later").await);
+    source.tamper(&lost, with_last_bit_flipped);
+    source.fail(&["backup", &dir]);
+
+    let mut target = Server::new(&[]);
+    assert_has(target.fail(&["restore", &dir]), "MISSING  School: lost");
+    target.start();
+    target.client(&client.key).assert_content(&later, b"later").await;
+}
+
+#[tokio::test]
+async fn no_other_drive_pushes_a_backup_out() {
+    let (source, client) = start();
+    let file = client.store("kept", b"kept").await;
+    let dir = source.path("backup").display().to_string();
+    let back_up = ["backup", &dir, "--keep", "1"];
+    source.run(&back_up);
+
+    // As with a volume that is not mounted: first empty, then with a server's new database.
+    let other = Server::new(&[]);
+    fs::create_dir_all(other.path("data")).unwrap();
+    assert_has(other.fail(&back_up), "has no database");
+    other.create_organization("School");
+    assert_has(other.fail(&back_up), "another drive");
+
+    let mut restored = Server::new(&[]);
+    restored.run(&["restore", &dir]);
+    assert_has(restored.run(&back_up), "1 contents, of which 0 ");
+    restored.start();
+    restored.client(&client.key).assert_content(&file, b"kept").await;
 }

@@ -65,7 +65,7 @@ async fn orphans_are_deleted_only_on_request_and_nothing_else_ever() {
     assert!(!left.exists());
     server.restart(&mut client);
     assert_eq!(client.tus_send(&upload, 2, b"34").await.status(), 204);
-    assert_has(Server::new(&[]).fail(&["check"]), "does not exist");
+    assert_has(Server::new(&[]).fail(&["check"]), "has no database");
 }
 
 #[tokio::test]

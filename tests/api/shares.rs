@@ -148,7 +148,7 @@ async fn a_link_ends_with_its_time_its_file_or_its_organization() {
         .await;
     assert_eq!(
         Vec::from_iter(listed["nodes"].items().iter().map(|it| token_in(&it["url"]))),
-        [lasting.clone()]
+        std::slice::from_ref(&lasting)
     );
 
     client.destroy(&file).await;

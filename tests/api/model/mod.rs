@@ -69,15 +69,15 @@ impl Run {
                 format!("createFolder(name: {name:?}, parentId: {to_id})"),
                 model.create_folder(to, name),
             ),
-            ..49 => (format!("rename{kind}(id: {id}, name: {name:?})"), model.rename(at, name)),
-            ..58 => (format!("move{kind}s(ids: [{id}], {into}: {to_id})"), model.move_to(at, to)),
-            ..62 if is_small => {
+            44..49 => (format!("rename{kind}(id: {id}, name: {name:?})"), model.rename(at, name)),
+            49..58 => (format!("move{kind}s(ids: [{id}], {into}: {to_id})"), model.move_to(at, to)),
+            58..62 if is_small => {
                 (format!("copy{kind}s(ids: [{id}], {into}: {to_id})"), model.copy(at, to))
             }
-            ..70 => (format!("delete{kind}s(ids: [{id}])"), model.trash(at)),
-            ..78 => (format!("restore{kind}s(ids: [{id}])"), model.restore(at)),
-            ..85 => (format!("purge{kind}s(ids: [{id}])"), model.purge(at)),
-            ..87 => {
+            58..70 => (format!("delete{kind}s(ids: [{id}])"), model.trash(at)),
+            70..78 => (format!("restore{kind}s(ids: [{id}])"), model.restore(at)),
+            78..85 => (format!("purge{kind}s(ids: [{id}])"), model.purge(at)),
+            85..87 => {
                 let matching = model
                     .nodes
                     .iter()
@@ -93,7 +93,7 @@ impl Run {
                 )
             }
             87 => ("emptyTrash".into(), model.empty_trash()),
-            ..96 => {
+            88..96 => {
                 (format!("restoreVersion(id: {version_id})"), model.restore_version(at, version))
             }
             _ => (format!("purgeVersion(id: {version_id})"), model.purge_version(at, version)),

@@ -224,18 +224,19 @@ async fn wreak(
 ) -> HashMap<&'static str, usize> {
     let (mut rng, mut kinds) = (StdRng::seed_from_u64(number_in("FAULT_SEED", 1)), HashMap::new());
     let mut down = None;
-    for _ in 0..number_in("FAULTS", 14) {
+    for turn in 0..number_in("FAULTS", 14) {
         let (before, start) = (count.load(Relaxed), Instant::now());
         while count.load(Relaxed) < before + 10 && start.elapsed() < Duration::from_secs(2) {
             sleep(Duration::from_millis(rng.random_range(1..60))).await;
         }
         let (dice, at) = (rng.random_range(0..40), rng.random_range(0..3));
-        let kind = match dice {
+        // Even a short run has each kind.
+        let kind = match [0, 39, 18, 34, 37, 30].into_iter().nth(turn as usize).unwrap_or(dice) {
             ..18 => "node",
-            ..30 => "connections",
-            ..34 => "s3",
-            ..37 => "mysql",
-            ..39 => "rabbitmq",
+            18..30 => "connections",
+            30..34 => "s3",
+            34..37 => "mysql",
+            37..39 => "rabbitmq",
             _ => "opensearch",
         };
         *kinds.entry(kind).or_default() += 1;
