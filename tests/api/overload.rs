@@ -93,8 +93,11 @@ async fn uploads_stop_above_the_floor_while_deleting_still_works() {
     for file in &files[..3] {
         client.destroy(file).await;
     }
-    let offset = client.tus_offset(&paused).await;
-    let finish = async || client.tus_send(&paused, offset, &bytes[offset..]).await.status() == 204;
+    // A refused request keeps the bytes that fitted.
+    let finish = async || {
+        let offset = client.tus_offset(&paused).await;
+        client.tus_send(&paused, offset, &bytes[offset..]).await.status() == 204
+    };
     eventually("there is room again", finish).await;
 }
 
