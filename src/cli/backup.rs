@@ -35,7 +35,7 @@ pub struct Restore {
 pub async fn take(Backup { dir: path, keep }: Backup, settings: &Settings) -> Result<()> {
     let (dir, scratch) = (BackupDir::new(&path), tempfile::tempdir()?);
     let (db, drive) = app::open_existing_drive(settings, scratch.path()).await?;
-    let begun = dir.begin(db.read().instance().await?.drive());
+    let begun = dir.begin(db.read().instance().await?.drive_id());
     let (_lock, work) = begun.with_context(|| format!("cannot write to {}", path.display()))?;
     let done = drive.back_up(&dir, work.path()).await;
     db.close().await?;

@@ -4,9 +4,10 @@ use sea_orm::{
     ColumnTrait, DatabaseConnection, EntityTrait, IntoActiveModel, QueryFilter,
     sea_query::{Expr, ExprTrait},
 };
+use uuid::Uuid;
 
 use super::{Db, Sql, entities::instance};
-use crate::model::{DatabaseId, DriveId, Error, Result, Sha256, Timestamp};
+use crate::model::{DatabaseId, Error, Result, Sha256, Timestamp};
 
 pub struct Instance {
     pub id: DatabaseId,
@@ -19,10 +20,10 @@ pub struct Instance {
 }
 
 impl Instance {
-    /// From the one thing in this row that a restore carries over.
-    pub fn drive(&self) -> DriveId {
+    /// Shared with every database that is restored from this one's backups, as the secret is.
+    pub fn drive_id(&self) -> Uuid {
         let hash = Sha256::of(&[b"drive", &self.link_secret]).0;
-        DriveId(uuid::Uuid::from_bytes(hash.as_chunks().0[0]))
+        Uuid::from_bytes(hash.as_chunks().0[0])
     }
 }
 

@@ -55,8 +55,6 @@ ids! {
     /// Names one history of an event log. Positions from another history mean nothing in it.
     Epoch,
     DatabaseId,
-    /// Shared by a database and all that are restored from its backups.
-    DriveId,
     /// One server with its data directory.
     NodeId,
 }

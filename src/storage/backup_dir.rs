@@ -13,10 +13,11 @@ use bytes::Bytes;
 use futures::{Stream, TryStreamExt};
 use tempfile::{NamedTempFile, TempDir};
 use tokio::{io::AsyncWriteExt, task::spawn_blocking};
+use uuid::Uuid;
 use walkdir::WalkDir;
 
 use super::disk;
-use crate::model::{Blob, DriveId, Result, Sha256, Timestamp};
+use crate::model::{Blob, Result, Sha256, Timestamp};
 
 const COMPLETE: &str = "db";
 /// For a run that lacked some contents. It does not count among those that are kept.
@@ -31,7 +32,7 @@ impl BackupDir {
 
     /// Creates it if need be, and keeps other runs out for as long as the results live. The second
     /// is a directory for work in progress.
-    pub fn begin(&self, drive: DriveId) -> io::Result<(File, TempDir)> {
+    pub fn begin(&self, drive: Uuid) -> io::Result<(File, TempDir)> {
         disk::create_dir(&self.0.join("snapshots"))?;
         for byte in 0..=u8::MAX {
             disk::create_dir(&self.0.join(format!("contents/{byte:02x}")))?;

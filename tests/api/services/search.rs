@@ -39,8 +39,6 @@ async fn both_engines_give_the_same_files_order_and_count() {
             .map(|_| format!("{}共", new_name(rng)[0]).repeat(rng.random_range(1..3)))
             .collect();
         let files = client.copies(sources.choose(rng).unwrap(), &names).await.each("/file");
-        client.change("deleteFiles", &Vec::from_iter(&files.items()[..60])).await;
-        client.change("purgeFiles", &Vec::from_iter(&files.items()[..30])).await;
         let folder = client
             .folder(&format!("top/{}/{}", rng.random_range(0..2), files[0]["id"].text()))
             .await;
@@ -50,6 +48,8 @@ async fn both_engines_give_the_same_files_order_and_count() {
                 json!(files.each("/id").items()[50..90])
             ))
             .await;
+        client.change("deleteFiles", &Vec::from_iter(&files.items()[..60])).await;
+        client.change("purgeFiles", &Vec::from_iter(&files.items()[..30])).await;
         if rng.random_bool(0.4) {
             client.done(format!("deleteFolders(ids: [{folder}])")).await;
         }
