@@ -56,8 +56,8 @@ impl TableDef {
     pub async fn create(self, manager: &SchemaManager<'_>) -> Result<(), DbErr> {
         let mut table = Table::create();
         table.table(self.name).if_not_exists().primary_key(&mut index(self.key));
-        for column in self.columns {
-            table.col(column);
+        for column in &self.columns {
+            table.col(column.clone());
         }
         if manager.get_database_backend() == DbBackend::MySql {
             table.engine("InnoDB").character_set("utf8mb4").collate("utf8mb4_bin");
@@ -67,7 +67,7 @@ impl TableDef {
         manager.create_table(table).await?;
 
         for columns in self.unique.iter().chain(self.indexes) {
-            let name = format!("{}_by_{}", self.name, columns.join("_"));
+            let name = self.index_name(columns);
             if !manager.has_index(self.name, &name).await? {
                 let mut index = index(columns);
                 if self.unique.contains(columns) {
@@ -76,7 +76,47 @@ impl TableDef {
                 manager.create_index(index.name(name).table(self.name).take()).await?;
             }
         }
+        if manager.get_database_backend() == DbBackend::Sqlite {
+            manager.get_connection().execute_unprepared(&self.statistics()).await?;
+        }
         Ok(())
+    }
+
+    fn index_name(&self, columns: &[Name]) -> String {
+        format!("{}_by_{}", self.name, columns.join("_"))
+    }
+
+    /// Left alone, SQLite takes an organization to have ten rows, and reads them all rather than
+    /// use an index. Fixed figures give every drive the plans of a large one from its first day.
+    fn statistics(&self) -> String {
+        // So many that even a list of a thousand values leaves only a small part of them.
+        const ROWS: u64 = 1_000_000_000_000_000;
+        let row = |index: &str, columns: &'static [Name]| {
+            // How many rows are left once each further column is given.
+            let mut left = vec![ROWS];
+            for (at, column) in columns.iter().enumerate() {
+                let is_whole = at + 1 == columns.len();
+                let share = match *column {
+                    _ if is_whole && (columns == self.key || self.unique.contains(&columns)) => {
+                        ROWS
+                    }
+                    "organization" => 1,
+                    "trashed" | "kind" | "status" => 100,
+                    _ => 1_000_000,
+                };
+                left.push(left[at].div_ceil(share));
+            }
+            let left = Vec::from_iter(left.iter().map(u64::to_string)).join(" ");
+            format!("('{}', '{index}', '{left} noskipscan')", self.name)
+        };
+        let others = self.unique.iter().chain(self.indexes);
+        let others = others.map(|columns| row(&self.index_name(columns), columns));
+        // The key goes by the table's name.
+        let rows = Vec::from_iter([row(self.name, self.key)].into_iter().chain(others)).join(", ");
+        // The first ANALYZE creates the table of statistics, and the second loads it.
+        format!(
+            "ANALYZE sqlite_schema; INSERT INTO sqlite_stat1 VALUES {rows}; ANALYZE sqlite_schema"
+        )
     }
 }
 

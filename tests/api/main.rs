@@ -18,6 +18,7 @@ mod multipart;
 mod overload;
 mod people;
 mod permissions;
+mod plans;
 mod push_pull;
 mod quotas;
 mod services;
