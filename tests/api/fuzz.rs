@@ -216,6 +216,7 @@ async fn signed_links() {
         .await;
     let (link, share) =
         (&file["downloadUrl"].text()["/download/".len()..], token_in(&share["shareLink"]["url"]));
+    let visitor = client.nobody();
     for _ in 0..fuzzer.rounds {
         let token = fuzzer.damage_token(link);
         let escaped =
@@ -225,8 +226,7 @@ async fn signed_links() {
 
         let token = fuzzer.damage_token(share.text());
         let query = "query($t: String!) { shared(token: $t) { files { name } } }";
-        let told =
-            withstands(client.nobody().request(query, json!({ "t": token })), &token).await.1;
+        let told = withstands(visitor.request(query, json!({ "t": token })), &token).await.1;
         assert_eq!(told.contains("name"), token.trim() == share, "{token}");
     }
 }

@@ -21,6 +21,8 @@ impl Trace {
                 calls.push((at, at, call.to_owned()));
             }
         }
+        // The last answer may reach its client before the tracer has seen that call end.
+        calls.extend(open.into_values().map(|(start, call)| (start, usize::MAX, call)));
         calls.sort();
         Self(calls)
     }
