@@ -95,16 +95,15 @@ impl TableDef {
             // How many rows are left once each further column is given.
             let mut left = vec![ROWS];
             for (at, column) in columns.iter().enumerate() {
-                let is_whole = at + 1 == columns.len();
                 let share = match *column {
-                    _ if is_whole && (columns == self.key || self.unique.contains(&columns)) => {
-                        ROWS
-                    }
                     "organization" => 1,
                     "trashed" | "kind" | "status" => 100,
                     _ => 1_000_000,
                 };
                 left.push(left[at].div_ceil(share));
+            }
+            if columns == self.key || self.unique.contains(&columns) {
+                left[columns.len()] = 1;
             }
             let left = Vec::from_iter(left.iter().map(u64::to_string)).join(" ");
             format!("('{}', '{index}', '{left} noskipscan')", self.name)

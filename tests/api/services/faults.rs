@@ -230,8 +230,7 @@ async fn wreak(
             sleep(Duration::from_millis(rng.random_range(1..60))).await;
         }
         let (dice, at) = (rng.random_range(0..40), rng.random_range(0..3));
-        // Even a short run has each kind.
-        let kind = match [0, 39, 18, 34, 37, 30].into_iter().nth(turn as usize).unwrap_or(dice) {
+        let drawn = match dice {
             ..18 => "node",
             18..30 => "connections",
             30..34 => "s3",
@@ -239,6 +238,9 @@ async fn wreak(
             37..39 => "rabbitmq",
             _ => "opensearch",
         };
+        // Even a short run has each kind.
+        let first = ["node", "opensearch", "connections", "mysql", "rabbitmq", "s3"];
+        let kind = first.get(turn as usize).copied().unwrap_or(drawn);
         *kinds.entry(kind).or_default() += 1;
         let pause = Duration::from_millis(rng.random_range(0..1000));
         block_in_place(|| match kind {
