@@ -1,0 +1,1 @@
+"""Benchmarks that drive real servers over loopback. benches/run starts them."""

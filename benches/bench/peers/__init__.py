@@ -1,0 +1,1 @@
+"""Satchel beside the servers that one might use instead."""
