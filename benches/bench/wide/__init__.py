@@ -1,0 +1,1 @@
+"""Every operation of Satchel, timed as a drive grows."""
