@@ -18,7 +18,7 @@ CHINESE = {
         照片:zhao-pian 活动:huo-dong 竞赛:jing-sai 寒假:han-jia 辅导:fu-dao 笔记:bi-ji
         提纲:ti-gang 知识点:zhi-shi-dian 运动会:yun-dong-hui 课程表:ke-cheng-biao
         公开课:gong-kai-ke 错题本:cuo-ti-ben 毕业:bi-ye 开学:kai-xue 安全:an-quan 评分:ping-fen
-        模拟:mo-ni 专题:zhuan-ti 讲义:jiang-yi
+        计划:ji-hua 模拟:mo-ni 专题:zhuan-ti 讲义:jiang-yi
         """.split()
     )
 }

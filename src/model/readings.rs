@@ -41,6 +41,8 @@ const EXCEPTIONS: &[(char, &str, &str)] = &[
     ),
     ('行', "hang2", "银行 行业 行列 行情 排行 行距 换行 行数"),
     ('会', "kuai4", "会计 财会"),
+    // The word that ends with a character wins over the one that starts with it: 班会计划.
+    ('会', "hui4", "班会 社会 晚会 工会 动会 长会 大会 开会 协会 例会 周会 生会"),
     ('调', "tiao2", "调整 调节 调试 调解 调剂 调控 调休 调和 调色 调课 协调 空调"),
     ('传', "zhuan4", "传记 自传 浒传 左传 列传 正传 人传"),
     ('藏', "zang4", "西藏 藏族 藏语 藏文 青藏 宝藏"),

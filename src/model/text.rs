@@ -10,12 +10,17 @@ pub const MAX_SORT_KEY_BYTES: usize = 1024;
 
 /// Removes differences of case, width and composition. Names and queries both pass through here.
 pub fn fold(text: &str) -> String {
-    if text.is_ascii() {
+    if is_simple(text) {
         return text.to_ascii_lowercase();
     }
     let nfkc = ComposingNormalizerBorrowed::new_nfkc();
     // Folding case can undo a composition, hence the second pass.
     nfkc.normalize(&CaseMapper::new().fold_string(&nfkc.normalize(text))).into_owned()
+}
+
+/// Whether it has only ASCII and the common Chinese characters, which no normalization changes.
+fn is_simple(text: &str) -> bool {
+    text.chars().all(|c| matches!(c, '\0'..='\x7F' | '\u{4E00}'..='\u{9FFF}'))
 }
 
 /// The distinct folded words of a query, longest first.
@@ -48,7 +53,8 @@ pub fn extensions(given: &[String]) -> Verdict<Vec<String>> {
 
 /// A folded name in full pinyin, a space, and in initials. Empty when it has no Chinese.
 pub fn spelled(folded: &str) -> String {
-    let (mut full, mut initials, mut chinese) = (String::new(), String::new(), false);
+    let mut full = String::with_capacity(3 * folded.len());
+    let (mut initials, mut chinese) = (String::with_capacity(folded.len()), false);
     for (c, reading) in with_readings(folded) {
         match reading {
             Some(reading) => {
@@ -130,10 +136,18 @@ mod tests {
     }
 
     #[test]
+    fn simple_characters_need_no_normalizing() {
+        let all = String::from_iter(('\0'..='\u{FFFF}').filter(|c| is_simple(&c.to_string())));
+        // One that is not simple sends them all the long way.
+        assert_eq!(fold(&all) + "é", fold(&(all + "é")));
+    }
+
+    #[test]
     fn pinyin_follows_the_word() {
         assert_eq!(spelled("数学1.doc"), "shuxue1.doc sx1.doc");
         assert_eq!(spelled("快乐音乐"), "kuaileyinyue klyy");
         assert_eq!(spelled("重庆绿"), "chongqinglv cql");
+        assert_eq!(spelled("班会计划与会计"), "banhuijihuayukuaiji bhjhykj");
         assert_eq!(spelled("maths"), "");
     }
 

@@ -2,11 +2,13 @@
 
 import hashlib
 import os
+import subprocess
 import zipfile
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 from pathlib import Path
 from statistics import median
+from urllib.parse import urljoin
 
 from ..client import MIB, Client, require
 from ..server import Server, scratch
@@ -87,22 +89,31 @@ class LargeFile:
         os.sync()
 
         # Servers differ in what an upload leaves in the page cache, so the first is shown apart.
-        figures["first download"] = self.download(client, url)
+        figures["first download"] = self.by_curl(client, url)
         digest = hashlib.sha256()
         client.download(url, digest.update)
         require(digest.hexdigest() == self.sha256, "The download has another hash.")
-        figures["download"] = self.download(client, url)
+        figures["download"] = self.by_curl(client, url)
+        figures["bare download"] = self.download(client, url)
         if server.name == "Satchel":
-            figures["zip"] = self.as_zip(client, server.directory / "copy.zip")
+            figures |= self.as_zip(client, server.directory / "copy.zip")
         return figures
 
+    def by_curl(self, client: Client, url: str) -> float:
+        command = ["curl", "-fsS", "--noproxy", "*", "-o", os.devnull, "-w", "%{size_download}"]
+        seconds, size = timed(subprocess.check_output, [*command, urljoin(client.url, url)])
+        require(int(size) >= self.size, f"curl got {int(size)} bytes.")
+        return self.rate(seconds)
+
     def download(self, client: Client, url: str) -> float:
+        """It only empties the socket, a mebibyte at a time, so that the server sets the pace."""
         seconds, size = timed(client.download, url)
         require(size == self.size, f"The download has {size} bytes.")
         return self.rate(seconds)
 
-    def as_zip(self, client: Client, copy: Path) -> float:
+    def as_zip(self, client: Client, copy: Path) -> Figures:
         url = client.ask("mutation{archiveFiles(selection:{filter:{}}){url error{message}}}")["url"]
+        by_curl = self.by_curl(client, url)
         seconds, size = timed(client.download, url)
         client.save(url, copy)
         digest = hashlib.sha256()
@@ -111,7 +122,7 @@ class LargeFile:
                 digest.update(chunk)
         whole = size == copy.stat().st_size and digest.hexdigest() == self.sha256
         require(whole, "The ZIP does not hold the file.")
-        return self.rate(seconds)
+        return {"zip": by_curl, "bare zip": self.rate(seconds)}
 
     def by_tus(self, server: Server) -> Figures:
         client = server.client()

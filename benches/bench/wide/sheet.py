@@ -6,7 +6,7 @@ from enum import Enum, auto
 from statistics import median
 
 from ..markdown import number, print_head, print_row
-from ..timing import timed
+from ..timing import progress, timed
 
 Work = Callable[[], object]
 
@@ -60,6 +60,7 @@ class Sheet:
 
     def record(self, label: str, figure: float, cost: Cost, limit: float | None = None) -> None:
         self.lines.setdefault(label, Line(label, cost, limit)).figures[self.size] = figure
+        progress(f"{number(figure):>8} {label}")
 
     def time(self, label: str, cost: Cost, prepare: Callable[[], Work]) -> None:
         """`prepare` runs before each repeat, off the clock, and gives the work."""

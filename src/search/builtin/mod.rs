@@ -3,10 +3,12 @@
 
 mod catalog;
 mod matching;
+mod ranking;
 mod segment;
 
 use std::{
     collections::HashMap,
+    iter,
     sync::Arc,
     time::{Duration, Instant},
 };
@@ -20,6 +22,9 @@ use crate::{
     db::Db,
     model::{Error, Organization, OrganizationId, Result},
 };
+
+/// Fewer are searched in less time than another thread takes to start.
+const SEGMENTS_A_CORE: usize = 16;
 
 type Shared = Arc<tokio::sync::Mutex<Catalog>>;
 
@@ -51,11 +56,9 @@ impl Builtin {
             tokio::spawn(update).await??
         };
         let core = self.cores.clone().acquire_owned().await.map_err(Error::internal)?;
-        Ok(spawn_blocking(move || {
-            let _core = core;
-            matching::scan(&segments, &query)
-        })
-        .await?)
+        let idle = iter::from_fn(|| self.cores.clone().try_acquire_owned().ok());
+        let cores = Vec::from_iter(idle.take(segments.len() / SEGMENTS_A_CORE).chain([core]));
+        Ok(spawn_blocking(move || ranking::scan(&segments, &query, cores.len())).await?)
     }
 
     fn catalog(&self, organization: OrganizationId) -> Shared {
