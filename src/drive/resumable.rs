@@ -282,8 +282,12 @@ impl Drive {
         mem::replace(&mut *slot.interrupt.lock(), interrupted.clone()).cancel();
         let _guard = slot.turn.clone().lock_owned().await;
         let (state, digester) = load().await?;
-        let turn = state.result.is_none().then_some(Turn { slot, interrupted, digester, _guard });
-        Ok((state, turn))
+        if state.result.is_some() {
+            // It may have been finished before the slot was made, which would then never end.
+            self.resumables.0.lock().remove(&id);
+            return Ok((state, None));
+        }
+        Ok((state, Some(Turn { slot, interrupted, digester, _guard })))
     }
 
     fn slot(&self, caller: &Caller, id: SpoolId) -> Result<Arc<Slot>> {

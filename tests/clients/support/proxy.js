@@ -55,6 +55,8 @@ export async function startProxy(target, prefix = "") {
     response.on("close", () => upstream.destroy());
     const body = fault?.halt ? Readable.from(halted(request, fault)) : request;
     body.on("error", () => upstream.destroy()).pipe(upstream);
+    // A browser reads an early answer only once it has sent all of its request.
+    response.on("finish", () => body.unpipe(upstream).resume());
   });
 
   server.on("upgrade", (request, socket) => {

@@ -147,10 +147,13 @@ export class WebApp {
   }
 
   async finishes(counts) {
-    await this.tray
-      .filter({ hasText: "Uploads finished" })
-      .getByText(counts, { exact: true })
-      .waitFor();
+    const finished = this.tray.filter({ hasText: "Uploads finished" });
+    try {
+      await finished.getByText(counts, { exact: true }).waitFor();
+    } catch (cause) {
+      const shown = JSON.stringify(await this.tray.allInnerTexts()).slice(0, 1000);
+      throw new Error(`The tray shows ${shown}.`, { cause });
+    }
   }
 
   /** Waits until the list holds exactly these names, in this order. */

@@ -1,5 +1,5 @@
 import { CloudUpload } from "lucide-react";
-import { useEffect, useEffectEvent, useState } from "react";
+import { useEffectEvent, useLayoutEffect, useState } from "react";
 import { useText } from "../i18n/language";
 import { useSession } from "../session/session";
 import { dropOfTransfer } from "../uploads/drop";
@@ -26,7 +26,8 @@ export function DropTarget() {
     setDepth(0);
     void uploads.add(dropOfTransfer(event.dataTransfer), openFolderId());
   });
-  useEffect(() => {
+  // Before the page is shown, since a drop that nothing takes makes the browser open the file.
+  useLayoutEffect(() => {
     const listening = new AbortController();
     for (const type of ["dragenter", "dragover", "dragleave", "drop"] as const) {
       addEventListener(type, onDrag, { signal: listening.signal });
