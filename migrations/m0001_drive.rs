@@ -44,6 +44,7 @@ fn accounts() -> [TableDef; 5] {
         long("head"),
         long("tree_seq"),
         long("tree_purge_seq"),
+        long("revocations"),
     ];
     let actors = vec![
         id("id"),
@@ -225,7 +226,15 @@ fn activity() -> [TableDef; 4] {
     ];
     let selections = vec![id("id"), id("organization"), long("expires_at"), bytes("json")];
     [
-        TableDef::new("events", &["organization", "seq"], events),
+        TableDef {
+            indexes: &[
+                &["organization", "subject", "seq"],
+                &["organization", "actor", "seq"],
+                &["organization", "action", "subject_kind", "seq"],
+            ],
+            indexed_if_set: Some("action"),
+            ..TableDef::new("events", &["organization", "seq"], events)
+        },
         TableDef {
             indexes: &[&["run_at"], &["organization", "run_at"]],
             ..TableDef::new("jobs", &["id"], jobs)

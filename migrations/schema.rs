@@ -44,13 +44,23 @@ pub struct TableDef {
     pub key: &'static [Name],
     pub unique: &'static [&'static [Name]],
     pub indexes: &'static [&'static [Name]],
+    /// SQLite leaves rows without this column out of the indexes.
+    pub indexed_if_set: Option<Name>,
     /// SQLite stores other tables in the order of their key, as MySQL stores all.
     pub large_rows: bool,
 }
 
 impl TableDef {
     pub fn new(name: Name, key: &'static [Name], columns: Vec<ColumnDef>) -> Self {
-        Self { name, columns, key, unique: &[], indexes: &[], large_rows: false }
+        Self {
+            name,
+            columns,
+            key,
+            unique: &[],
+            indexes: &[],
+            indexed_if_set: None,
+            large_rows: false,
+        }
     }
 
     pub async fn create(self, manager: &SchemaManager<'_>) -> Result<(), DbErr> {
@@ -72,6 +82,9 @@ impl TableDef {
                 let mut index = index(columns);
                 if self.unique.contains(columns) {
                     index.unique();
+                }
+                if let Some(column) = self.indexed_if_set {
+                    index.and_where(Expr::col(column).is_not_null());
                 }
                 manager.create_index(index.name(name).table(self.name).take()).await?;
             }
@@ -97,7 +110,8 @@ impl TableDef {
             for (at, column) in columns.iter().enumerate() {
                 let share = match *column {
                     "organization" => 1,
-                    "trashed" | "kind" | "status" => 100,
+                    "trashed" | "kind" | "status" | "subject_kind" => 100,
+                    "actor" | "action" => 1000,
                     _ => 1_000_000,
                 };
                 left.push(left[at].div_ceil(share));

@@ -7,6 +7,7 @@ use sea_orm::{
 use super::{
     CHUNK, Sql, Tx,
     entities::actor::{self, Column},
+    padded,
 };
 use crate::model::{Account, Actor, ActorId, ActorKind, ErrorCode, OrganizationId, Result};
 
@@ -44,7 +45,7 @@ impl Sql<'_> {
     pub async fn actors(&self, of: OrganizationId, ids: &[ActorId]) -> Result<Vec<Actor>> {
         let mut actors = Vec::new();
         for ids in ids.chunks(CHUNK) {
-            let these = actor::Entity::find().filter(Column::Id.is_in(ids.iter().copied()));
+            let these = actor::Entity::find().filter(Column::Id.is_in(padded(ids.iter().copied())));
             actors.extend(self.find_actors(these).await?);
         }
         actors.retain(|actor| actor.organization == of);

@@ -13,6 +13,7 @@ use super::{
         blob::{self, Column},
         file, spooled_content, version,
     },
+    padded,
 };
 use crate::model::{
     Blob, BlobId, BlockSums, NodeId, OrganizationId, Readable, Result, Sha256, SpoolId, SpoolRef,
@@ -71,7 +72,7 @@ impl Sql<'_> {
         let mut blobs = Vec::new();
         for ids in ids.chunks(CHUNK) {
             let mut select = select_blobs();
-            select.from(blob::Entity).and_where(Column::Id.is_in(ids.iter().copied()));
+            select.from(blob::Entity).and_where(Column::Id.is_in(padded(ids.iter().copied())));
             blobs.extend(self.rows(&select, read_blob).await?);
         }
         Ok(blobs)
@@ -88,7 +89,7 @@ impl Sql<'_> {
             select
                 .from(blob::Entity)
                 .and_where(Column::Organization.eq(organization))
-                .and_where(Column::Sha256.is_in(hashes.iter().copied()));
+                .and_where(Column::Sha256.is_in(padded(hashes.iter().copied())));
             blobs.extend(self.rows(&select, read_blob).await?);
         }
         Ok(blobs)
@@ -103,7 +104,7 @@ impl Sql<'_> {
             .column(Content::Bytes)
             .from(blob::Entity)
             .left_join(Contents, Expr::col(Content::BlobId).equals(Column::Id))
-            .and_where(Column::Id.is_in(ids.iter().copied()));
+            .and_where(Column::Id.is_in(padded(ids.iter().copied())));
         let read = |row: &QueryResult| {
             let blob = read_blob(row)?;
             let block_sums = BlockSums(row.try_get_by_index(BLOB_COLUMNS.len())?);
@@ -144,7 +145,7 @@ impl Sql<'_> {
             let mut select = select_blobs();
             select
                 .from(blob::Entity)
-                .and_where(Column::Id.is_in(ids.iter().copied()))
+                .and_where(Column::Id.is_in(padded(ids.iter().copied())))
                 .and_where(no_user_in(file::Entity.into()))
                 .and_where(no_user_in(version::Entity.into()));
             unused.extend(self.rows(&select, read_blob).await?);
@@ -237,7 +238,7 @@ impl Tx<'_> {
     pub async fn delete_blobs(&self, blobs: &[Blob]) -> Result<()> {
         for blobs in blobs.chunks(CHUNK) {
             self.delete_spooled_contents(blobs).await?;
-            let these = Column::Id.is_in(blobs.iter().map(|blob| blob.id));
+            let these = Column::Id.is_in(padded(blobs.iter().map(|blob| blob.id)));
             blob::Entity::delete_many().filter(these).exec(self.txn).await?;
         }
         Ok(())
@@ -253,7 +254,7 @@ impl Tx<'_> {
     ) -> Result<()> {
         for blobs in blobs.chunks_mut(CHUNK) {
             let mut update = blob::Entity::update_many()
-                .filter(Column::Id.is_in(blobs.iter().map(|blob| blob.id)))
+                .filter(Column::Id.is_in(padded(blobs.iter().map(|blob| blob.id))))
                 .col_expr(Column::Status, Expr::value(status))
                 .col_expr(Column::Revision, Expr::col(Column::Revision).add(1));
             let sets_failure = failure.is_some() || status == Status::Stored;
@@ -285,7 +286,7 @@ impl Tx<'_> {
         let small = blobs.iter().filter(|blob| blob.spooled == Some(Spooled::InDatabase));
         let ids: Vec<_> = small.map(|blob| blob.id).collect();
         if !ids.is_empty() {
-            let these = spooled_content::Column::BlobId.is_in(ids);
+            let these = spooled_content::Column::BlobId.is_in(padded(ids));
             spooled_content::Entity::delete_many().filter(these).exec(self.txn).await?;
         }
         Ok(())

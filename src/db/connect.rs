@@ -18,6 +18,9 @@ use crate::{
 
 const WAIT: Duration = Duration::from_secs(30);
 
+/// How many prepared statements a connection keeps. Uploads alone use some 250.
+pub(super) const STATEMENTS: usize = 400;
+
 /// The pool for reading and the pool for writing.
 pub async fn connect(
     settings: &config::Database,
@@ -45,7 +48,8 @@ async fn sqlite(
     CONFIGURE.call_once(|| unsafe {
         libsqlite3_sys::sqlite3_config(libsqlite3_sys::SQLITE_CONFIG_MEMSTATUS, 0);
     });
-    let options = options.busy_timeout(WAIT).row_buffer_size(1024);
+    let options =
+        options.busy_timeout(WAIT).row_buffer_size(1024).statement_cache_capacity(STATEMENTS);
     let for_writing = options
         .clone()
         .create_if_missing(true)
@@ -55,9 +59,12 @@ async fn sqlite(
         .pragma("fullfsync", "ON")
         // Small contents pass through the database, and must not linger there once purged.
         .pragma("secure_delete", "ON")
-        .pragma("cache_size", "-32768")
-        .pragma("wal_autocheckpoint", "8192")
-        .pragma("journal_size_limit", "67108864");
+        // Or a statement that writes many rows first copies each page that it changes to a file.
+        .pragma("temp_store", "MEMORY")
+        .pragma("cache_size", "-8192")
+        // A page that changes many times between two checkpoints is copied once.
+        .pragma("wal_autocheckpoint", "16384")
+        .pragma("journal_size_limit", "100000000");
     let pool = || {
         SqlitePoolOptions::new().test_before_acquire(false).acquire_timeout(WAIT).max_lifetime(None)
     };

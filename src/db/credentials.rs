@@ -72,12 +72,12 @@ impl Tx<'_> {
         .await
     }
 
-    pub async fn revoke(&self, id: CredentialId) -> Result<()> {
+    pub async fn revoke(&mut self, id: CredentialId) -> Result<()> {
         self.revoke_where(Column::Id.eq(id)).await
     }
 
     pub async fn revoke_all_of(
-        &self,
+        &mut self,
         actor: ActorId,
         kind: CredentialKind,
         except: Option<CredentialId>,
@@ -87,7 +87,7 @@ impl Tx<'_> {
     }
 
     /// The tokens of these keys, or the share links of these files or folders.
-    pub async fn revoke_dependents(&self, parents: &[Uuid]) -> Result<()> {
+    pub async fn revoke_dependents(&mut self, parents: &[Uuid]) -> Result<()> {
         for parents in parents.chunks(CHUNK) {
             self.revoke_where(Column::Parent.is_in(parents.iter().copied().map(Vec::from))).await?;
         }
@@ -95,17 +95,20 @@ impl Tx<'_> {
     }
 
     /// The callers have all checked that the rows are this organization's.
-    async fn revoke_where(&self, these: Expr) -> Result<()> {
-        Ok(credential::Entity::delete_many().filter(these).exec(self.txn).await.map(drop)?)
+    async fn revoke_where(&mut self, these: Expr) -> Result<()> {
+        let deleted = credential::Entity::delete_many().filter(these).exec(self.txn).await?;
+        self.organization.revocations += deleted.rows_affected as i64;
+        Ok(())
     }
 
-    pub async fn set_role_of_sessions(&self, person: ActorId, role: Role) -> Result<()> {
+    pub async fn set_role_of_sessions(&mut self, person: ActorId, role: Role) -> Result<()> {
         credential::Entity::update_many()
             .filter(Column::Actor.eq(person))
             .filter(Column::Kind.eq(CredentialKind::Session))
             .col_expr(Column::Role, Expr::value(role))
             .exec(self.txn)
             .await?;
+        self.organization.revocations += 1;
         Ok(())
     }
 

@@ -50,6 +50,7 @@ entity!(organization, "organizations", { id: model::OrganizationId }, {
     pub head: i64,
     pub tree_seq: i64,
     pub tree_purge_seq: i64,
+    pub revocations: i64,
 });
 
 entity!(actor, "actors", { id: model::ActorId }, {

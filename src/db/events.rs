@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use sea_orm::{
-    ColumnTrait, DbErr, EntityTrait, QueryFilter, QueryOrder, QueryResult, QuerySelect, QueryTrait,
+    ColumnTrait, DbErr, EntityTrait, QueryFilter, QueryOrder, QueryResult, QuerySelect,
     sea_query::{Order, Query, SelectStatement},
 };
 use uuid::Uuid;
@@ -13,8 +13,8 @@ use super::{
     entities::event::{self, Column},
 };
 use crate::model::{
-    Action, AuditEntry, AuditFilter, Blob, Error, Event, File, FileId, FileName, FolderId,
-    MAX_NAME_CHARS, OrganizationId, Result, Subject, SubjectKind, Timestamp,
+    Action, Blob, Error, Event, File, FileId, FileName, FolderId, MAX_NAME_CHARS, OrganizationId,
+    Result, Subject, SubjectKind, Timestamp,
 };
 
 impl Sql<'_> {
@@ -43,46 +43,6 @@ impl Sql<'_> {
         let subjects = [file.id.0, file.blob.id.0].map(Vec::from);
         let mut select = select_events(file.organization, range);
         self.rows(select.and_where(Column::Subject.is_in(subjects)), read_event).await
-    }
-
-    /// Newest first, from just before the event `before`.
-    pub async fn audit_entries(
-        &self,
-        organization: OrganizationId,
-        filter: &AuditFilter,
-        before: i64,
-        limit: usize,
-    ) -> Result<Vec<AuditEntry>> {
-        let AuditFilter { actions, subject_kinds: kinds, .. } = filter;
-        let rows = event::Entity::find()
-            .filter(Column::Organization.eq(organization))
-            .filter(Column::Seq.lt(before))
-            .filter(Column::Action.is_not_null())
-            .apply_if(filter.actor, |rows, id| rows.filter(Column::Actor.eq(id)))
-            .apply_if(filter.subject, |rows, id| rows.filter(Column::Subject.eq(Vec::from(id))))
-            .apply_if(filter.period.after, |rows, time| rows.filter(Column::At.gt(time)))
-            .apply_if(filter.period.before, |rows, time| rows.filter(Column::At.lt(time)))
-            .apply_if(actions.first(), |rows, _| rows.filter(Column::Action.is_in(actions.clone())))
-            .apply_if(kinds.first(), |rows, _| {
-                rows.filter(Column::SubjectKind.is_in(kinds.clone()))
-            })
-            .order_by_desc(Column::Seq)
-            .limit(limit as u64);
-        let entry = |row: event::Model| {
-            let event::Model { seq, at, actor, detail, .. } = row;
-            let id = Uuid::from_slice(&row.subject).ok()?;
-            let subject = Subject { kind: row.subject_kind?, id };
-            Some(AuditEntry {
-                seq,
-                at,
-                actor,
-                action: row.action?,
-                subject,
-                name: row.name?,
-                detail,
-            })
-        };
-        Ok(rows.all(&self.0).await?.into_iter().filter_map(entry).collect())
     }
 }
 

@@ -14,6 +14,7 @@ use super::{
         blob,
         file::{self, Column},
     },
+    padded,
 };
 use crate::model::{
     BlobId, File, FileId, FileName, FolderId, OrganizationId, Result, Timestamp, Tree,
@@ -76,7 +77,7 @@ impl Sql<'_> {
         let mut files = HashMap::with_capacity(ids.len());
         for ids in ids.chunks(CHUNK) {
             let mut select = select_files(tree.organization);
-            select.and_where(Column::Id.is_in(ids.iter().copied()));
+            select.and_where(Column::Id.is_in(padded(ids.iter().copied())));
             let found = self.rows(&select, |row| read_file(tree, row)).await?;
             files.extend(found.into_iter().map(|file| (file.id, file)));
         }
@@ -107,7 +108,7 @@ impl Sql<'_> {
                     .and_where(Column::Organization.eq(tree.organization))
                     .and_where(Column::Folder.eq(folder))
                     .and_where(Column::Trashed.eq(false))
-                    .and_where(Column::SortKey.is_in(keys.iter().cloned()))
+                    .and_where(Column::SortKey.is_in(padded(keys.iter().cloned())))
                     .group_by_col(Column::Name);
                 ids.extend(self.rows(&select, |row| row.try_get_by_index::<FileId>(0)).await?);
             }
@@ -124,7 +125,7 @@ impl Sql<'_> {
         limit: usize,
     ) -> Result<Vec<File>> {
         let mut select = select_ids(tree.organization);
-        select.and_where(Column::Folder.is_in(folders.iter().copied())).limit(limit as u64);
+        select.and_where(Column::Folder.is_in(padded(folders.iter().copied()))).limit(limit as u64);
         let ids = self.rows(&select, |row| row.try_get_by_index(0)).await?;
         Ok(self.files(tree, &ids).await?.into_values().collect())
     }
@@ -142,7 +143,7 @@ impl Sql<'_> {
         }
         let mut select = select_files(tree.organization);
         select
-            .and_where(Column::BlobId.is_in(blobs.iter().copied()))
+            .and_where(Column::BlobId.is_in(padded(blobs.iter().copied())))
             .and_where_option(after.map(|id| Column::Id.gt(id)))
             .order_by(Column::BlobId, Order::Asc)
             .order_by((file::Entity, Column::Id), Order::Asc)

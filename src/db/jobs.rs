@@ -6,6 +6,7 @@ use sea_orm::{
 use super::{
     CHUNK, Db, Sql, Tx,
     entities::job::{self, Column},
+    padded,
 };
 use crate::model::{
     Job, JobId, LeaseId, NodeId, OrganizationId, Result, SpoolRef, Task, Timestamp,
@@ -81,7 +82,7 @@ impl Sql<'_> {
     pub async fn jobs(&self, ids: &[JobId]) -> Result<Vec<Job>> {
         let mut jobs = Vec::new();
         for ids in ids.chunks(CHUNK) {
-            let these = job::Entity::find().filter(Column::Id.is_in(ids.iter().copied()));
+            let these = job::Entity::find().filter(Column::Id.is_in(padded(ids.iter().copied())));
             jobs.extend(these.all(&self.0).await?.into_iter().map(Job::from));
         }
         Ok(jobs)
@@ -141,7 +142,7 @@ impl Tx<'_> {
         let (lease, lessee) = lease.unzip();
         for ids in ids.chunks(CHUNK) {
             job::Entity::update_many()
-                .filter(Column::Id.is_in(ids.iter().copied()))
+                .filter(Column::Id.is_in(padded(ids.iter().copied())))
                 .col_expr(Column::RunAt, Expr::value(run_at))
                 .col_expr(Column::Lease, Expr::value(lease))
                 .col_expr(Column::Lessee, Expr::value(lessee))
@@ -159,7 +160,7 @@ impl Tx<'_> {
 
     pub async fn delete_jobs(&self, ids: &[JobId]) -> Result<()> {
         for ids in ids.chunks(CHUNK) {
-            let these = Column::Id.is_in(ids.iter().copied());
+            let these = Column::Id.is_in(padded(ids.iter().copied()));
             job::Entity::delete_many().filter(these).exec(self.txn).await?;
         }
         Ok(())

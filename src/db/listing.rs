@@ -9,6 +9,7 @@ use super::{
     CHUNK, Sql,
     entities::file::{self, Column},
     files::{FILE_WIDTH, read_file, select_files, select_ids},
+    padded,
 };
 use crate::model::{
     BlobId, File, FileId, FileName, FolderId, Order, OrderField, OrganizationId, Position, Result,
@@ -131,7 +132,7 @@ impl Sql<'_> {
         let mut files = Vec::new();
         for ids in ids.chunks(CHUNK) {
             let mut select = select_listed(organization);
-            select.and_where(Column::Id.is_in(ids.iter().copied()));
+            select.and_where(Column::Id.is_in(padded(ids.iter().copied())));
             files.extend(self.rows(&select, read_listed).await?);
         }
         Ok(files)

@@ -1,6 +1,7 @@
 //! The database. Reads go through [`Sql`]; every change goes through the one writer, as a [`Tx`].
 
 mod actors;
+mod audit;
 mod blobs;
 mod connect;
 mod consistency;
@@ -51,6 +52,16 @@ use crate::{
 
 /// Rows or ids in one statement. Both databases bound a statement's parameters.
 const CHUNK: usize = 1000;
+
+/// The values of an IN, with the last repeated up to a power of two. A statement is prepared once
+/// for each length of its list, which on MySQL takes a round trip.
+fn padded<T: Clone>(values: impl IntoIterator<Item = T>) -> Vec<T> {
+    let mut values = Vec::from_iter(values);
+    if let Some(last) = values.last().cloned() {
+        values.resize(values.len().next_power_of_two(), last);
+    }
+    values
+}
 
 pub struct Db {
     readers: DatabaseConnection,

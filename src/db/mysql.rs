@@ -20,6 +20,7 @@ pub(super) const SHORT_LIVED: &str = "SET SESSION wait_timeout = 30";
 pub(super) async fn connect(
     options: MySqlConnectOptions,
 ) -> sqlx::Result<(DatabaseConnection, DatabaseConnection)> {
+    let options = options.statement_cache_capacity(super::connect::STATEMENTS);
     // A pool would keep trying, and then report only that it had run out of time.
     open(&options).await?.close().await?;
     let pool = |size| {

@@ -22,6 +22,7 @@ macro_rules! same_fields {
                     head: it.head,
                     tree_seq: it.tree_seq,
                     tree_purge_seq: it.tree_purge_seq,
+                    revocations: it.revocations,
                 }
             }
         }
@@ -71,6 +72,7 @@ impl Db {
             head: 0,
             tree_seq: 0,
             tree_purge_seq: 0,
+            revocations: 0,
         };
         let txn = connect::begin(&self.writes).await?;
         let insert = organization::Entity::insert(row.into_active_model());

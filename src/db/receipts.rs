@@ -5,6 +5,7 @@ use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder};
 use super::{
     CHUNK, Sql, Tx,
     entities::receipt::{self, Column},
+    padded,
 };
 use crate::model::{FileId, Result, Sha256, Timestamp, UploadOutcome};
 
@@ -24,7 +25,7 @@ impl Sql<'_> {
         let mut receipts = Vec::new();
         for requests in requests.chunks(CHUNK) {
             let rows = receipt::Entity::find()
-                .filter(Column::Request.is_in(requests.iter().copied()))
+                .filter(Column::Request.is_in(padded(requests.iter().copied())))
                 .order_by_asc(Column::Request)
                 .order_by_asc(Column::Place);
             receipts.extend(rows.all(&self.0).await?.into_iter().map(|row| Receipt {

@@ -103,8 +103,11 @@ impl<'a> Tx<'a> {
         E::Model: IntoActiveModel<E::ActiveModel>,
     {
         while !rows.is_empty() {
-            // Powers of two keep the number of different statements, each prepared once, small.
-            let count = 1 << rows.len().min(CHUNK).ilog2();
+            // Few sizes, since each is prepared once, and few statements, since each is a round trip.
+            let count = match rows.len() {
+                few @ ..32 => few,
+                many => many.min(256) / 32 * 32,
+            };
             let chunk = rows.drain(..count).map(IntoActiveModel::into_active_model);
             let mut insert = E::insert_many(chunk);
             if let Some(on_conflict) = &on_conflict {

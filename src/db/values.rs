@@ -63,9 +63,17 @@ macro_rules! ids {
     )*};
 }
 
+pub trait Numbered: Copy + 'static {
+    const ALL: &[Self];
+}
+
 /// The numbers are stored: add new ones, change none.
 macro_rules! numbered {
     ($type:ident { $($variant:ident = $number:literal),* }) => {
+        impl Numbered for $type {
+            const ALL: &[Self] = &[$($type::$variant),*];
+        }
+
         stored_as!(
             $type,
             i32,

@@ -10,6 +10,7 @@ use super::{
         blob,
         version::{self, Column},
     },
+    padded,
 };
 use crate::model::{
     BlobId, FileId, OrganizationId, Result, Timestamp, Version, VersionId, first_id_at,
@@ -51,7 +52,7 @@ impl Sql<'_> {
     pub async fn versions_of(&self, of: OrganizationId, files: &[FileId]) -> Result<Vec<Version>> {
         let mut versions = Vec::new();
         for files in files.chunks(CHUNK) {
-            let these = Column::FileId.is_in(files.iter().copied());
+            let these = Column::FileId.is_in(padded(files.iter().copied()));
             versions.extend(self.read_versions(select_versions(of).and_where(these)).await?);
         }
         versions.sort_unstable_by_key(|it| (it.file, std::cmp::Reverse(it.id)));
@@ -76,7 +77,7 @@ impl Sql<'_> {
                 .column(Column::FileId)
                 .from(version::Entity)
                 .and_where(Column::Organization.eq(of))
-                .and_where(Column::FileId.is_in(files.iter().copied()))
+                .and_where(Column::FileId.is_in(padded(files.iter().copied())))
                 .group_by_col(Column::FileId)
                 .and_having(Expr::col(Column::Id).count().gt(most as i64));
             found.extend(self.rows(&select, |row| row.try_get_by_index::<FileId>(0)).await?);

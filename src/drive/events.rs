@@ -1,21 +1,18 @@
 //! Following the event log. A follower holds only its position, so a slow one costs no memory.
 
-use std::{collections::HashMap, sync::Arc, time::Duration};
+use std::sync::Arc;
 
 use async_stream::try_stream;
 use futures::Stream;
-use tokio::{sync::watch, time::timeout};
 
-use super::{Drive, accounts::View};
-use crate::model::{
-    Action, BlobId, Caller, Error, ErrorCode, Event, EventCursor, File, FileId, Folder,
-    Organization, Result, Subject, Tree, UserError,
+use super::{
+    Drive,
+    feed::{FILES_AT_ONCE, Run},
+    log_watch::LogWatch,
 };
-
-/// How often a follower looks without a hint, which is also how soon it learns of an expired credential.
-pub(super) const POLL: Duration = Duration::from_secs(5);
-const EVENTS_AT_ONCE: usize = 200;
-const FILES_AT_ONCE: usize = 500;
+use crate::model::{
+    Action, BlobId, Caller, Event, EventCursor, File, FileId, Folder, Result, Subject, UserError,
+};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum EventKind {
@@ -55,54 +52,6 @@ pub struct FileEvent {
     pub folder: Option<Arc<Folder>>,
 }
 
-pub(super) struct LogWatch {
-    drive: Arc<Drive>,
-    caller: Caller,
-    hints: watch::Receiver<()>,
-}
-
-impl LogWatch {
-    pub fn new(drive: &Arc<Drive>, caller: Caller) -> Self {
-        Self { drive: drive.clone(), caller, hints: drive.broker.watch_events(caller.organization) }
-    }
-
-    /// The organization, with the head of its log, provided that the caller may still see it.
-    pub async fn look(&mut self) -> Result<View> {
-        loop {
-            self.hints.mark_unchanged();
-            match self.drive.view(&self.caller).await {
-                // A subscription outlasts an outage of the database.
-                Err(Error::Unavailable(_)) => self.wait().await,
-                Ok(view) if view.standing.credential.caller.role != self.caller.role => {
-                    let why = "Your role has changed. Subscribe again.";
-                    return Err(ErrorCode::Forbidden.because(why).into());
-                }
-                view => return view,
-            }
-        }
-    }
-
-    /// Waits until the log may have moved since the last look.
-    pub async fn wait(&mut self) {
-        let _ = timeout(POLL, self.hints.changed()).await;
-    }
-
-    /// Waits for the head to pass the cursor, and gives it with the folders.
-    async fn head_past(&mut self, cursor: EventCursor) -> Result<(i64, Tree)> {
-        loop {
-            let view = self.look().await?;
-            let Organization { epoch, head, .. } = *view.organization();
-            if epoch != cursor.epoch || head < cursor.seq {
-                return Err(Error::CursorExpired);
-            }
-            if head > cursor.seq {
-                return Ok((head, view.tree));
-            }
-            self.wait().await;
-        }
-    }
-}
-
 impl Drive {
     /// Every change to the organization's files and folders after the cursor, or else from now.
     pub async fn file_events(
@@ -110,7 +59,7 @@ impl Drive {
         caller: Caller,
         after: Option<&str>,
     ) -> Result<impl Stream<Item = Result<FileEvent>> + use<>> {
-        let (drive, id, mut log) = (self.clone(), caller.organization, LogWatch::new(self, caller));
+        let (drive, mut log) = (self.clone(), LogWatch::new(self, caller));
         let start = match after {
             Some(cursor) => cursor.parse()?,
             None => EventCursor::head_of(log.look().await?.organization()),
@@ -119,25 +68,22 @@ impl Drive {
         let seq = start.seq - i64::from(start.within.is_some());
         let mut position = EventCursor { seq, within: None, ..start };
         Ok(try_stream! {
-            loop {
-                let (head, tree) = log.head_past(position).await?;
-                let range = position.seq + 1..=head;
-                let events = drive.db.read().events(id, range, EVENTS_AT_ONCE).await?;
-                let subjects = drive.subjects_of(&tree, &events).await?;
-                for (seq, event) in events {
+            for await run in drive.clone().follow(log, position) {
+                let (run, seen) = (run?, position.seq);
+                for &(seq, event) in run.events.iter().skip_while(|(seq, _)| *seq <= seen) {
                     position.seq = seq;
                     let blob = match event {
                         Event::Status { blob, .. } => blob,
                         Event::Done(action, subject) => {
                             let Some(kind) = EventKind::of(action, subject) else { continue };
-                            let file = subject.file().and_then(|id| subjects.files.get(&id).cloned());
-                            let folder = subject.folder().and_then(|id| tree.get(id).cloned());
+                            let file = subject.file().and_then(|id| run.files.get(&id).cloned());
+                            let folder = subject.folder().and_then(|id| run.tree.get(id).cloned());
                             yield FileEvent { cursor: position, kind, subject, file, folder };
                             continue;
                         }
                     };
                     let after = start.within.filter(|_| seq == start.seq);
-                    for await file in drive.sharers(&tree, blob, after, &subjects) {
+                    for await file in drive.sharers(blob, after, &run) {
                         let file = file?;
                         if file.blob_seq < seq {
                             let cursor = EventCursor { within: Some(file.id), ..position };
@@ -162,7 +108,11 @@ impl Drive {
         Ok(try_stream! {
             yield shown.clone();
             while !shown.blob.status.is_final() {
-                let (head, _) = log.head_past(position).await?;
+                let head = log.look_from(position).await?.organization().head;
+                if head == position.seq {
+                    log.wait().await;
+                    continue;
+                }
                 let events = drive.db.read().events_of(&shown, position.seq + 1..=head).await?;
                 position.seq = head;
                 if events.is_empty() {
@@ -189,33 +139,15 @@ impl Drive {
         })
     }
 
-    async fn subjects_of(&self, tree: &Tree, events: &[(i64, Event)]) -> Result<Subjects> {
-        let (mut files, mut blobs) = (Vec::new(), Vec::new());
-        for (_, event) in events {
-            match *event {
-                Event::Done(_, subject) => files.extend(subject.file()),
-                Event::Status { blob, .. } => blobs.push(blob),
-            }
-        }
-        let sql = self.db.read();
-        let shared = sql.files_of_blobs(tree, &blobs, None, FILES_AT_ONCE).await?;
-        let by_blob = (shared.len() < FILES_AT_ONCE).then(|| {
-            let groups = shared.chunk_by(|a, b| a.blob.id == b.blob.id);
-            groups.map(|files| (files[0].blob.id, files.to_vec())).collect()
-        });
-        Ok(Subjects { files: sql.files(tree, &files).await?, by_blob })
-    }
-
     /// The files of a blob, by id.
     fn sharers<'a>(
         &'a self,
-        tree: &'a Tree,
         blob: BlobId,
         mut after: Option<FileId>,
-        subjects: &'a Subjects,
+        run: &'a Run,
     ) -> impl Stream<Item = Result<File>> + 'a {
         try_stream! {
-            if let Some(by_blob) = &subjects.by_blob {
+            if let Some(by_blob) = &run.by_blob {
                 for file in by_blob.get(&blob).into_iter().flatten() {
                     if Some(file.id) > after {
                         yield file.clone();
@@ -224,7 +156,7 @@ impl Drive {
                 return;
             }
             loop {
-                let files = self.db.read().files_of_blobs(tree, &[blob], after, FILES_AT_ONCE).await?;
+                let files = self.db.read().files_of_blobs(&run.tree, &[blob], after, FILES_AT_ONCE).await?;
                 let Some(last) = files.last() else { break };
                 after = Some(last.id);
                 for file in files {
@@ -233,11 +165,4 @@ impl Drive {
             }
         }
     }
-}
-
-/// The files that a run of events is about.
-struct Subjects {
-    files: HashMap<FileId, File>,
-    /// `None` when the blobs have too many files to read at once.
-    by_blob: Option<HashMap<BlobId, Vec<File>>>,
 }

@@ -15,12 +15,14 @@ mod contents;
 mod copies;
 mod events;
 mod export;
+mod feed;
 mod files;
 mod folder_purge;
 mod folders;
 mod jobs;
 mod links;
 mod listing;
+mod log_watch;
 pub mod nodes;
 mod paging;
 mod peers;
@@ -117,6 +119,7 @@ pub struct Drive {
     storing: Mutex<HashMap<BlobId, Arc<AtomicU64>>>,
     search: Search,
     recent_pages: recent_pages::RecentPages,
+    feeds: feed::Feeds,
     signer: signer::Signer,
     passwords: accounts::Passwords,
     resumables: resumable::Slots,
@@ -148,6 +151,7 @@ impl Drive {
             passwords: accounts::Passwords::new(),
             resumables: resumable::Slots::default(),
             recent_pages: recent_pages::RecentPages::new(),
+            feeds: feed::Feeds::default(),
             transfers: Arc::default(),
             thumbnail_turns: Arc::new(Semaphore::new(thumbnails::AT_ONCE)),
             admitted: Arc::default(),

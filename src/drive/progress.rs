@@ -11,7 +11,7 @@ use tokio::{
 
 use super::{
     Drive,
-    events::LogWatch,
+    log_watch::{LogWatch, POLL},
     transfers::{IdempotencyKey, Item, Record, Stage, State},
 };
 use crate::model::{Caller, File, FileId, Result, Status};
@@ -139,7 +139,7 @@ impl Drive {
                     }
                 }
             };
-            match tokio::time::timeout(super::events::POLL, arrival).await {
+            match tokio::time::timeout(POLL, arrival).await {
                 Ok(Ok(record)) => return Ok(record),
                 Ok(Err(RecvError::Lagged(_) | RecvError::Closed)) | Err(_) => {}
             }

@@ -46,13 +46,17 @@ fn too_deep() -> ServerError {
     too_large(format!("A query can be nested at most {MAX_DEPTH} deep, fragments included."))
 }
 
-pub fn parse(query: &str, limits: &Limits) -> ServerResult<ExecutableDocument> {
+pub fn check_length(query: &str, limits: &Limits) -> ServerResult<()> {
     if query.len() as u64 > limits.query_text.0 {
         let most = limits.query_text;
         return Err(too_large(format!(
             "A query's text can have at most {most} (limits.query_text)."
         )));
     }
+    Ok(())
+}
+
+pub fn parse(query: &str) -> ServerResult<ExecutableDocument> {
     check_brackets(query.as_bytes())?;
     Ok(parse_query(query)?)
 }

@@ -25,21 +25,26 @@ mod variables;
 mod version;
 mod visit;
 
-use std::{collections::HashSet, sync::Arc};
+use std::{collections::HashSet, num::NonZeroUsize, sync::Arc};
 
 use async_graphql::{
-    MergedObject, Request, Response, SDLExportOptions, Schema, SchemaBuilder,
+    MergedObject, Request, Response, SDLExportOptions, Schema, SchemaBuilder, ServerResult,
     extensions::{Extension, ExtensionContext, ExtensionFactory, NextExecute},
-    parser::types::OperationType,
+    parser::types::{ExecutableDocument, OperationType},
 };
 use futures::{StreamExt, stream::BoxStream};
+use lru::LruCache;
+use parking_lot::Mutex;
 
 pub use self::{
     error::{code_of, public_message, request_error},
     scalars::Upload,
     scope::{CookieChange, CookieSlot, Session},
 };
-use crate::drive::Drive;
+use crate::{config::Limits, drive::Drive};
+
+const KEPT_TEXTS: NonZeroUsize = NonZeroUsize::new(64).unwrap();
+const LONGEST_KEPT_TEXT: usize = 2 << 10;
 
 #[derive(MergedObject, Default)]
 struct Query(
@@ -94,6 +99,8 @@ pub struct Api {
     schema: DriveSchema,
     validator: DriveSchema,
     type_names: HashSet<String>,
+    /// An app sends the same few texts again and again, and a copy costs far less than parsing.
+    parsed: Mutex<LruCache<String, Arc<ExecutableDocument>>>,
 }
 
 impl Api {
@@ -103,14 +110,28 @@ impl Api {
             builder().extension(StopBeforeExecuting).finish(),
             variables::type_names(&schema.sdl()),
         );
-        Self { drive, schema, validator, type_names }
+        Self { drive, schema, validator, type_names, parsed: Mutex::new(LruCache::new(KEPT_TEXTS)) }
+    }
+
+    fn parse(&self, text: &str, limits: &Limits) -> ServerResult<ExecutableDocument> {
+        guard::check_length(text, limits)?;
+        let known = self.parsed.lock().get(text).cloned();
+        if let Some(document) = known {
+            return Ok((*document).clone());
+        }
+        let document = guard::parse(text)?;
+        variables::check_types(&document, &self.type_names)?;
+        if text.len() <= LONGEST_KEPT_TEXT {
+            let kept = Arc::new(document.clone());
+            self.parsed.lock().put(text.to_owned(), kept);
+        }
+        Ok(document)
     }
 
     pub fn prepare(&self, mut request: Request) -> Result<Operation, Box<Response>> {
         let mut prepare = || {
             let limits = &self.drive.limits();
-            let mut document = guard::parse(&request.query, limits)?;
-            variables::check_types(&document, &self.type_names)?;
+            let mut document = self.parse(&request.query, limits)?;
             let name = request.operation_name.as_deref();
             let operation = root_fields::selected(&document, name)?;
             let kind = operation.ty;

@@ -56,6 +56,8 @@ pub fn drive_of<'a>(ctx: &Context<'a>) -> &'a Arc<Drive> {
 }
 
 /// Lives as long as one root field's result or one event, so what its loaders cache is never stale.
+///
+/// Its reads are boxed, because the library gives every field of a type the room of the largest.
 pub struct Scope {
     pub drive: Arc<Drive>,
     pub caller: Caller,
@@ -109,7 +111,7 @@ impl Scope {
 
     /// It is read on first use, and so after the root field has done its work.
     pub async fn tree(&self) -> Result<&Tree> {
-        Ok(self.tree.get_or_try_init(|| self.drive.tree(&self.caller)).await?)
+        Ok(self.tree.get_or_try_init(|| self.drive.tree(&self.caller)).boxed().await?)
     }
 
     pub async fn organization(&self, id: OrganizationId) -> Result<Organization> {
@@ -157,7 +159,7 @@ impl<K: Key, V: Clone + Send> Related<K, V> {
                 Batch { drive: scope.drive.clone(), caller: scope.caller, fetch: self.fetch };
             Loader::new(batch).with_max_batch_size(PageRequest::MAX_SIZE)
         });
-        Ok(loader.try_load(key).await??)
+        Ok(loader.try_load(key).boxed().await??)
     }
 }
 

@@ -39,6 +39,8 @@ use crate::{
 };
 
 const INIT_TIME: Duration = Duration::from_secs(10);
+/// Messages that are ready together, up to this many, leave in one write.
+const BURST: usize = 16;
 /// Close codes of the graphql-transport-ws protocol.
 const FORBIDDEN: u16 = 4403;
 const INIT_TIMEOUT: u16 = 4408;
@@ -86,8 +88,11 @@ async fn serve(service: Arc<Service>, socket: WebSocket, protocol: GraphQLProtoc
         farewell: OnceLock::new(),
     });
     let (mut sink, incoming) = socket.split();
-    let incoming = incoming.take_while(|message| future::ready(connection.admits(message)));
-    let (outgoing, to_send) = mpsc::channel(0);
+    // A task of its own, or the protocol would try the socket again for each message that it sends.
+    let (heard, received) = mpsc::channel(0);
+    let _reading = AbortOnDropHandle::new(tokio::spawn(incoming.map(Ok).forward(heard)));
+    let incoming = received.take_while(|message| future::ready(connection.admits(message)));
+    let (outgoing, to_send) = mpsc::channel(BURST);
     let signing_in = connection.clone();
     let protocol = GraphQLWebSocket::new_with_pair(
         outgoing,
@@ -100,6 +105,7 @@ async fn serve(service: Arc<Service>, socket: WebSocket, protocol: GraphQLProtoc
     // When the protocol ends, what it has yet to say is still sent.
     let talk = async {
         tokio::select! {
+            biased;
             never = protocol.then(|()| future::pending()) => never,
             () = connection.send_all(to_send, &mut sink) => {}
         }
@@ -167,17 +173,17 @@ impl Connection {
     /// Sends the protocol's messages, and pings, until it or the client falls silent.
     async fn send_all(
         &self,
-        mut messages: mpsc::Receiver<Message>,
+        messages: mpsc::Receiver<Message>,
         sink: &mut SplitSink<WebSocket, Message>,
     ) {
+        let mut bursts = messages.ready_chunks(BURST);
         let idle_time = self.service.drive.limits().idle_time;
         let mut beat = interval_at(Instant::now() + INIT_TIME.min(idle_time / 2), idle_time / 2);
         beat.set_missed_tick_behavior(tokio::time::MissedTickBehavior::Delay);
         loop {
-            let message = tokio::select! {
-                message = messages.next() => match message {
-                    Some(Message::Close(Some(it))) => return self.close(it.code, &it.reason),
-                    Some(message) => message,
+            let burst = tokio::select! {
+                burst = bursts.next() => match burst {
+                    Some(burst) => burst,
                     None => return,
                 },
                 _ = beat.tick() => {
@@ -187,10 +193,18 @@ impl Connection {
                     if !self.heard.swap(false, Relaxed) {
                         return self.close(close_code::AWAY, "No pong (limits.idle_time).");
                     }
-                    Message::Ping(Default::default())
+                    vec![Message::Ping(Default::default())]
                 }
             };
-            if !matches!(timeout(idle_time, sink.send(message)).await, Ok(Ok(()))) {
+            for message in burst {
+                if let Message::Close(Some(it)) = message {
+                    return self.close(it.code, &it.reason);
+                }
+                if !matches!(timeout(idle_time, sink.feed(message)).await, Ok(Ok(()))) {
+                    return;
+                }
+            }
+            if !matches!(timeout(idle_time, sink.flush()).await, Ok(Ok(()))) {
                 return;
             }
         }
@@ -258,7 +272,7 @@ impl Executor for Operations {
         };
         // A task of its own: the library polls no operation while a send is waiting, and one that
         // was left in the middle of a query would keep its database connection.
-        let (sender, responses) = mpsc::channel(0);
+        let (sender, responses) = mpsc::channel(BURST);
         let run = async move {
             let stream = connection.start(operation).await.unwrap_or_else(failed);
             let _ = stream.map(Ok).forward(sender).await;

@@ -149,6 +149,8 @@ pub struct Organization {
     /// The numbers of the last change to a folder, and of the last purge of one.
     pub tree_seq: i64,
     pub tree_purge_seq: i64,
+    /// Grows whenever a credential ends early or changes its role.
+    pub revocations: i64,
 }
 
 impl Organization {

@@ -10,7 +10,7 @@ use std::{
 
 use bytes::{Bytes, BytesMut};
 use futures::{StreamExt, stream::BoxStream};
-use tokio::task::spawn_blocking;
+use tokio::task::{spawn_blocking, yield_now};
 
 use super::{Fault, ObjectStore, Outcome, Spool, disk};
 use crate::model::{BLOCK_SIZE, Readable};
@@ -119,19 +119,31 @@ impl Reader {
         Self { content, source, place, file: None }
     }
 
-    /// The next block is read while the last is being sent.
-    pub fn stream(self, mut indexes: Range<u64>) -> Blocks {
-        let read = |mut reader: Self, index| spawn_blocking(move || (reader.block(index), reader));
+    /// A block that is in memory is read in place, which saves two changes of thread and leaves it
+    /// in this core's cache for sending. The kernel reads ahead of the others.
+    pub fn stream(self, indexes: Range<u64>) -> Blocks {
         let stream = async_stream::try_stream! {
-            let mut reading = indexes.next().map(|index| read(self, index));
-            while let Some(task) = reading {
-                let (block, reader) = task.await?;
-                let block = block?;
-                reading = indexes.next().map(|index| read(reader, index));
-                yield block;
+            let mut reader = self;
+            for index in indexes {
+                let block;
+                if reader.is_in_memory(index) {
+                    yield_now().await;
+                    block = reader.block(index);
+                } else {
+                    (block, reader) = spawn_blocking(move || (reader.block(index), reader)).await?;
+                }
+                yield block?;
             }
         };
         stream.boxed()
+    }
+
+    fn is_in_memory(&self, index: u64) -> bool {
+        let Range { start, end } = self.content.bytes_of(index..index + 1);
+        match &self.file {
+            Some(file) => disk::is_cached(file, start) && disk::is_cached(file, end - 1),
+            None => matches!(self.source, Source::Memory(_)),
+        }
     }
 
     /// Hands every block to `take`, leaving few in the page cache. Blocks.

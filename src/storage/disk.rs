@@ -49,6 +49,18 @@ pub fn release_pages(file: &File, range: Range<u64>) {
     let _ = (file, range);
 }
 
+/// Whether the byte at `offset` can be read without waiting for the disk. This one does not block.
+#[cfg(target_os = "linux")]
+pub fn is_cached(file: &File, offset: u64) -> bool {
+    let (mut byte, flags) = ([0], rustix::io::ReadWriteFlags::NOWAIT);
+    rustix::io::preadv2(file, &mut [io::IoSliceMut::new(&mut byte)], offset, flags) == Ok(1)
+}
+
+#[cfg(not(target_os = "linux"))]
+pub fn is_cached(_: &File, _: u64) -> bool {
+    false
+}
+
 /// The free bytes of the path's disk, and all.
 #[cfg(unix)]
 pub fn space(path: &Path) -> io::Result<(u64, u64)> {

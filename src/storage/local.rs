@@ -156,9 +156,7 @@ fn place(put: &Put, target: &Path) -> Outcome<File> {
         put.progress.fetch_add(block.len() as u64, Relaxed);
         if linked { Ok(()) } else { file.write_all(block).map_err(Fault::of_store) }
     })?;
-    if !linked {
-        disk::release_pages(&file, 0..put.content.blob.size);
-    }
+    disk::release_pages(&file, 0..put.content.blob.size);
     Ok(file)
 }
 

@@ -7,7 +7,7 @@ use std::{
 
 use tokio::{
     task::JoinSet,
-    time::{sleep, timeout},
+    time::{Instant, sleep, sleep_until, timeout},
 };
 use tokio_util::sync::CancellationToken;
 
@@ -21,8 +21,8 @@ use crate::{
 
 /// How often the queue is looked at without a hint.
 const POLL: Duration = Duration::from_secs(5);
-/// The wait between leases, in which a stream of uploads gathers into one.
-const GATHER: Duration = Duration::from_millis(25);
+/// The least time between two leases that are not full, in which a stream of uploads gathers into one.
+const GATHER: Duration = Duration::from_millis(100);
 const LONGEST_PAUSE: Duration = Duration::from_secs(30);
 
 /// Runs until `stop`, and then until the jobs in hand are done.
@@ -40,6 +40,7 @@ pub async fn run(
         leases: Vec::new(),
         last: None,
         pause: None,
+        gathered: Instant::now(),
     };
     while stop.run_until_cancelled(runner.step()).await.is_some() {}
     while runner.running.join_next().await.is_some() {}
@@ -55,11 +56,13 @@ struct Runner {
     last: Option<OrganizationId>,
     /// The last pause, while the store or the database is failing.
     pause: Option<Duration>,
+    gathered: Instant,
 }
 
 impl Runner {
     /// Starts one lease, or waits until there may be reason to.
     async fn step(&mut self) {
+        sleep_until(self.gathered).await;
         let (workers, running) = (self.settings.workers.get(), self.running.len());
         let mut wait = POLL;
         if running < if self.pause.is_some() { 1 } else { 2 * workers } {
@@ -71,7 +74,11 @@ impl Runner {
             let served: Vec<_> = leases.flat_map(|lease| lease.organizations()).collect();
             match self.lease(&served).await {
                 Ok(Leased::Jobs(lease)) => {
-                    wait = if lease.is_full() { Duration::ZERO } else { POLL };
+                    if lease.is_full() {
+                        wait = Duration::ZERO;
+                    } else {
+                        self.gathered = Instant::now() + GATHER;
+                    }
                     let lease = Arc::new(lease);
                     self.last = lease.organizations().pop().or(self.last);
                     self.leases.push(Arc::downgrade(&lease));
@@ -87,11 +94,7 @@ impl Runner {
             Some(ended) = self.running.join_next() => {
                 self.note(ended.unwrap_or_else(|panic| Err(panic.into()))).await;
             }
-            hint = timeout(wait, self.broker.jobs_announced()) => {
-                if hint.is_ok() && !wait.is_zero() {
-                    sleep(GATHER).await;
-                }
-            }
+            _ = timeout(wait, self.broker.jobs_announced()) => {}
         }
     }
 

@@ -68,7 +68,11 @@ async fn the_trail_tells_who_did_what_after_both_are_gone() {
     assert_eq!(trail(&client, "").await, all);
     let filter = format!("actorId: {person}, actions: [CREATED, MOVED], subjectTypes: [FILE]");
     assert_eq!(trail(&client, &filter).await, [all[7], all[11]]);
+    let filter = "actions: [RENAMED, CREATED, RENAMED], subjectTypes: [FOLDER, FILE]";
+    assert_eq!(trail(&client, filter).await, [all[6], all[7], all[9], all[10]]);
     assert_eq!(trail(&client, &format!("subjectId: {}", file["id"])).await.len(), 7);
+    let filter = format!("subjectId: {}, actions: [MOVED, PURGED]", file["id"]);
+    assert_eq!(trail(&client, &filter).await, [all[11], all[15]]);
     let last = &client.query("auditTrail(first: 1) { nodes { at } }").await["nodes"][0]["at"];
     assert_eq!(trail(&client, &format!("before: {last}")).await, all[..17]);
     assert!(trail(&client, &format!("after: {last}")).await.is_empty());

@@ -6,6 +6,11 @@ use sqlx::{AssertSqlSafe, Connection, Row, SqliteConnection};
 
 use crate::support::*;
 
+const SOUGHT: [&str; 10] = [
+    "id", "folder", "trashed", "sort_key", "file_id", "blob_id", "sha256", "subject", "actor",
+    "action",
+];
+
 #[tokio::test]
 async fn no_statement_reads_a_whole_drive_to_find_a_few_rows() {
     let logging = [("log.level", "info,sqlx=debug"), ("log.format", "json")];
@@ -27,6 +32,16 @@ async fn no_statement_reads_a_whole_drive_to_find_a_few_rows() {
     for change in ["copyFolders", "deleteFolders", "purgeFolders"] {
         client.done(format!("{change}(ids: [{folder}])")).await;
     }
+    let actor = client.call("{ viewer { id } }", json!({})).await["id"].take();
+    for filter in [
+        format!("subjectId: {folder}"),
+        format!("subjectId: {folder}, actions: [CREATED]"),
+        format!("actorId: {actor}"),
+        "actions: [PURGED, CREATED]".to_owned(),
+    ] {
+        let query = format!("{{ auditTrail(filter: {{ {filter} }}) {{ nodes {{ action }} }} }}");
+        assert!(!client.call(&query, json!({})).await["nodes"].items().is_empty(), "{filter}");
+    }
     server.run(&["check"]);
 
     let statement = |line: &str| {
@@ -44,7 +59,7 @@ async fn no_statement_reads_a_whole_drive_to_find_a_few_rows() {
         let explain = sqlx::raw_sql(AssertSqlSafe(format!("EXPLAIN QUERY PLAN {sql}")));
         let steps = explain.fetch_all(&mut db).await.unwrap();
         let plan = Vec::from_iter(steps.iter().map(|step| step.get::<&str, _>(3))).join("; ");
-        for column in ["id", "folder", "trashed", "sort_key", "file_id", "blob_id", "sha256"] {
+        for column in SOUGHT {
             if [" = ?", " IN (?"].iter().any(|it| sql.contains(&format!(".\"{column}\"{it}"))) {
                 let is_sought =
                     ["(", " "].iter().any(|it| plan.contains(&format!("{it}{column}=?")));
@@ -53,5 +68,5 @@ async fn no_statement_reads_a_whole_drive_to_find_a_few_rows() {
             }
         }
     }
-    assert_eq!(checked.len(), 7, "{checked:?}");
+    assert_eq!(checked.len(), SOUGHT.len(), "{checked:?}");
 }

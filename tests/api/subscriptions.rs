@@ -136,6 +136,46 @@ async fn subscribers_that_do_not_read_hold_up_nobody_and_miss_nothing() {
 }
 
 #[tokio::test]
+async fn subscribers_that_join_during_a_stream_of_changes_each_get_every_one_once() {
+    let (_server, client) = start();
+    let file = client.store("a", b"a").await;
+    let (mut created, mut subscribers) = (Vec::new(), Vec::new());
+    for round in 0..40 {
+        let start = now(&client).await;
+        // Some are more than one reading of the log takes.
+        let names = vec!["b"; [1, 1, 3, 450, 1][round % 5]];
+        let (socket, copies) =
+            tokio::join!(client.subscribe(EVENTS, start), client.copies(&file, &names));
+        subscribers.push((created.len(), socket));
+        created.extend(copies.each("/file/id").items().to_vec());
+    }
+    for (first, mut socket) in subscribers.into_iter().step_by(3) {
+        assert_eq!(
+            socket.take(created.len() - first).await.each("/fileId").items(),
+            &created[first..]
+        );
+    }
+}
+
+#[tokio::test]
+async fn a_subscriber_whose_key_is_revoked_is_told_of_nothing_later() {
+    let (_server, admin) = start();
+    let (file, key) = (admin.store("a", b"a").await, admin.new_key("VIEWER").await);
+    let mut revoked = key.subscribe(EVENTS, now(&admin).await).await;
+    let mut kept = admin.subscribe(EVENTS, now(&admin).await).await;
+    // By the last of these, both have caught up and are served together.
+    for name in ["b", "c", "d"] {
+        admin.rename(&file, name).await;
+        assert_eq!(revoked.next().await.unwrap()["file"]["name"], name);
+        assert_eq!(kept.next().await.unwrap()["file"]["name"], name);
+    }
+    admin.done(format!("revokeApiKey(id: {})", key.id().await)).await;
+    admin.rename(&file, "secret").await;
+    assert_eq!(revoked.error_code().await, "UNAUTHENTICATED");
+    assert_eq!(kept.next().await.unwrap()["file"]["name"], "secret");
+}
+
+#[tokio::test]
 async fn progress_follows_one_request_whenever_it_is_opened() {
     let (server, client) = start();
     let (key, outage) = (json!({ "key": "k" }), server.take_store_away());
