@@ -228,9 +228,10 @@ fn activity() -> [TableDef; 4] {
     [
         TableDef {
             indexes: &[
-                &["organization", "subject", "seq"],
-                &["organization", "actor", "seq"],
-                &["organization", "action", "subject_kind", "seq"],
+                &["organization", "at", "seq"],
+                &["organization", "subject", "at", "seq"],
+                &["organization", "actor", "at", "seq"],
+                &["organization", "action", "subject_kind", "at", "seq"],
             ],
             indexed_if_set: Some("action"),
             ..TableDef::new("events", &["organization", "seq"], events)

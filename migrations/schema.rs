@@ -64,12 +64,13 @@ impl TableDef {
     }
 
     pub async fn create(self, manager: &SchemaManager<'_>) -> Result<(), DbErr> {
+        let is_sqlite = manager.get_database_backend() == DbBackend::Sqlite;
         let mut table = Table::create();
         table.table(self.name).if_not_exists().primary_key(&mut index(self.key));
         for column in &self.columns {
             table.col(column.clone());
         }
-        if manager.get_database_backend() == DbBackend::MySql {
+        if !is_sqlite {
             table.engine("InnoDB").character_set("utf8mb4").collate("utf8mb4_bin");
         } else if !self.large_rows {
             table.extra("WITHOUT ROWID");
@@ -83,13 +84,13 @@ impl TableDef {
                 if self.unique.contains(columns) {
                     index.unique();
                 }
-                if let Some(column) = self.indexed_if_set {
+                if let Some(column) = self.indexed_if_set.filter(|_| is_sqlite) {
                     index.and_where(Expr::col(column).is_not_null());
                 }
                 manager.create_index(index.name(name).table(self.name).take()).await?;
             }
         }
-        if manager.get_database_backend() == DbBackend::Sqlite {
+        if is_sqlite {
             manager.get_connection().execute_unprepared(&self.statistics()).await?;
         }
         Ok(())

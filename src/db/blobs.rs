@@ -13,6 +13,7 @@ use super::{
         blob::{self, Column},
         file, spooled_content, version,
     },
+    indexes::Index,
     padded,
 };
 use crate::model::{
@@ -86,8 +87,8 @@ impl Sql<'_> {
         let mut blobs = Vec::new();
         for hashes in hashes.chunks(CHUNK) {
             let mut select = select_blobs();
-            select
-                .from(blob::Entity)
+            Index::BlobsByContent
+                .force(select.from(blob::Entity))
                 .and_where(Column::Organization.eq(organization))
                 .and_where(Column::Sha256.is_in(padded(hashes.iter().copied())));
             blobs.extend(self.rows(&select, read_blob).await?);
@@ -160,8 +161,8 @@ impl Sql<'_> {
         after: Option<Sha256>,
     ) -> Result<Vec<Blob>> {
         let mut select = select_blobs();
-        select
-            .from(blob::Entity)
+        Index::BlobsByContent
+            .force(select.from(blob::Entity))
             .and_where(Column::Organization.eq(of))
             .and_where_option(after.map(|hash| Column::Sha256.gt(hash)))
             .order_by(Column::Sha256, Order::Asc)

@@ -11,6 +11,7 @@ use uuid::Uuid;
 use super::{
     CHUNK, Sql, Tx,
     entities::event::{self, Column},
+    indexes::Index,
 };
 use crate::model::{
     Action, Blob, Error, Event, File, FileId, FileName, FolderId, MAX_NAME_CHARS, OrganizationId,
@@ -47,10 +48,10 @@ impl Sql<'_> {
 }
 
 fn select_events(organization: OrganizationId, range: RangeInclusive<i64>) -> SelectStatement {
-    Query::select()
+    Index::Key
+        .force(Query::select().from(event::Entity))
         .columns([Column::Seq, Column::Subject, Column::Action, Column::SubjectKind])
         .columns([Column::Status, Column::Revision])
-        .from(event::Entity)
         .and_where(Column::Organization.eq(organization))
         .and_where(Column::Seq.between(*range.start(), *range.end()))
         .order_by(Column::Seq, Order::Asc)

@@ -3,17 +3,18 @@
 use std::collections::HashMap;
 
 use sea_orm::{
-    ColumnTrait, DbErr, QueryResult,
+    ColumnTrait, ConnectionTrait, DbBackend, DbErr, JoinType, QueryResult,
     sea_query::{Expr, ExprTrait, Order, Query, SelectStatement},
 };
 
 use super::{
     CHUNK, Sql,
-    blobs::{BLOB_COLUMNS, read_blob, select_blobs},
+    blobs::{BLOB_COLUMNS, read_blob},
     entities::{
         blob,
         file::{self, Column},
     },
+    indexes::Index,
     padded,
 };
 use crate::model::{
@@ -35,21 +36,13 @@ const FILE_COLUMNS: [Column; 9] = [
 /// The number of columns that [`read_file`] expects at the start of a row.
 pub(super) const FILE_WIDTH: usize = BLOB_COLUMNS.len() + FILE_COLUMNS.len();
 
-/// Selects the organization's files with their blobs.
-pub(super) fn select_files(organization: OrganizationId) -> SelectStatement {
-    let same_blob = Expr::col((blob::Entity, blob::Column::Id)).equals(Column::BlobId);
-    select_blobs()
-        .columns(FILE_COLUMNS.map(|column| (file::Entity, column)))
-        .from(file::Entity)
-        .inner_join(blob::Entity, same_blob)
-        .and_where(Column::Organization.eq(organization))
-        .take()
+pub(super) fn from_files(organization: OrganizationId, index: Index) -> SelectStatement {
+    let mut select = Query::select();
+    index.force(select.from(file::Entity)).and_where(Column::Organization.eq(organization)).take()
 }
 
-pub(super) fn select_ids(organization: OrganizationId) -> SelectStatement {
-    let mut select = Query::select();
-    select.column(Column::Id).from(file::Entity).and_where(Column::Organization.eq(organization));
-    select
+pub(super) fn select_ids(organization: OrganizationId, index: Index) -> SelectStatement {
+    from_files(organization, index).column(Column::Id).take()
 }
 
 pub(super) fn read_file(tree: &Tree, row: &QueryResult) -> Result<File, DbErr> {
@@ -73,10 +66,25 @@ pub(super) fn read_file(tree: &Tree, row: &QueryResult) -> Result<File, DbErr> {
 }
 
 impl Sql<'_> {
+    /// Selects the organization's files with their blobs.
+    pub(super) fn select_files(&self, of: OrganizationId, index: Index) -> SelectStatement {
+        // Where many files share few blobs, MySQL would start from the blobs and sort every file.
+        let join = match self.0.get_database_backend() {
+            DbBackend::MySql => JoinType::StraightJoin,
+            _ => JoinType::InnerJoin,
+        };
+        let same_blob = Expr::col((blob::Entity, blob::Column::Id)).equals(Column::BlobId);
+        from_files(of, index)
+            .columns(BLOB_COLUMNS.map(|column| (blob::Entity, column)))
+            .columns(FILE_COLUMNS.map(|column| (file::Entity, column)))
+            .join(join, blob::Entity, same_blob)
+            .take()
+    }
+
     pub async fn files(&self, tree: &Tree, ids: &[FileId]) -> Result<HashMap<FileId, File>> {
         let mut files = HashMap::with_capacity(ids.len());
         for ids in ids.chunks(CHUNK) {
-            let mut select = select_files(tree.organization);
+            let mut select = self.select_files(tree.organization, Index::Key);
             select.and_where(Column::Id.is_in(padded(ids.iter().copied())));
             let found = self.rows(&select, |row| read_file(tree, row)).await?;
             files.extend(found.into_iter().map(|file| (file.id, file)));
@@ -101,11 +109,9 @@ impl Sql<'_> {
         let mut ids = Vec::new();
         for (folder, keys) in by_folder {
             for keys in keys.chunks(CHUNK) {
-                let mut select = Query::select();
+                let mut select = from_files(tree.organization, Index::FilesByFolder);
                 select
                     .expr(Expr::col(Column::Id).max())
-                    .from(file::Entity)
-                    .and_where(Column::Organization.eq(tree.organization))
                     .and_where(Column::Folder.eq(folder))
                     .and_where(Column::Trashed.eq(false))
                     .and_where(Column::SortKey.is_in(padded(keys.iter().cloned())))
@@ -124,7 +130,7 @@ impl Sql<'_> {
         folders: &[FolderId],
         limit: usize,
     ) -> Result<Vec<File>> {
-        let mut select = select_ids(tree.organization);
+        let mut select = select_ids(tree.organization, Index::FilesByFolder);
         select.and_where(Column::Folder.is_in(padded(folders.iter().copied()))).limit(limit as u64);
         let ids = self.rows(&select, |row| row.try_get_by_index(0)).await?;
         Ok(self.files(tree, &ids).await?.into_values().collect())
@@ -141,7 +147,7 @@ impl Sql<'_> {
         if blobs.is_empty() {
             return Ok(Vec::new());
         }
-        let mut select = select_files(tree.organization);
+        let mut select = self.select_files(tree.organization, Index::FilesByBlob);
         select
             .and_where(Column::BlobId.is_in(padded(blobs.iter().copied())))
             .and_where_option(after.map(|id| Column::Id.gt(id)))
@@ -159,7 +165,7 @@ impl Sql<'_> {
         after: Option<FileId>,
         limit: usize,
     ) -> Result<Vec<FileId>> {
-        let mut select = select_ids(organization);
+        let mut select = select_ids(organization, Index::FilesByCreation);
         select
             .and_where(Column::Trashed.eq(true))
             .and_where(Column::TrashedAt.lt(time))

@@ -8,7 +8,8 @@ use sea_orm::{
 use super::{
     CHUNK, Sql,
     entities::file::{self, Column},
-    files::{FILE_WIDTH, read_file, select_files, select_ids},
+    files::{FILE_WIDTH, from_files, read_file, select_ids},
+    indexes::Index,
     padded,
 };
 use crate::model::{
@@ -46,6 +47,16 @@ impl Shelf {
         }
     }
 
+    fn index(self, field: OrderField) -> Index {
+        match field {
+            _ if self.folder.is_some() => Index::FilesByFolder,
+            OrderField::CreatedAt | OrderField::ModifiedAt => Index::FilesByCreation,
+            OrderField::UpdatedAt => Index::FilesByUpdate,
+            OrderField::Name => Index::FilesByName,
+            OrderField::Size => Index::FilesBySize,
+        }
+    }
+
     fn restrict(self, select: &mut SelectStatement) -> &mut SelectStatement {
         select
             .and_where_option(self.folder.map(|folder| Column::Folder.eq(folder)))
@@ -56,7 +67,8 @@ impl Shelf {
 impl Sql<'_> {
     /// It stops counting at `most`.
     pub async fn count(&self, of: OrganizationId, shelf: Shelf, most: u64) -> Result<u64> {
-        let some = shelf.restrict(&mut select_ids(of)).limit(most).take();
+        let mut all = select_ids(of, shelf.index(OrderField::CreatedAt));
+        let some = shelf.restrict(&mut all).limit(most).take();
         let mut select = Query::select();
         select.expr(Expr::col(Column::Id).count()).from_subquery(some, "some");
         let counts = self.rows(&select, |row| row.try_get_by_index::<i64>(0)).await?;
@@ -91,7 +103,7 @@ impl Sql<'_> {
         // Rows are skipped in the index alone, which is far cheaper than joining each.
         let mut from = scan.from.clone();
         if scan.skip > 0 {
-            let mut select = select_ids(tree.organization);
+            let mut select = select_ids(tree.organization, shelf.index(order.field));
             select.columns(order_column(order.field));
             restrict(select.offset(scan.skip as u64 - 1).limit(1), from.as_ref());
             let read = |row: &_| read_position(row, 1, order.field, row.try_get_by_index(0)?);
@@ -101,7 +113,7 @@ impl Sql<'_> {
             }
         }
 
-        let mut select = select_files(tree.organization);
+        let mut select = self.select_files(tree.organization, shelf.index(order.field));
         select.columns(order_column(order.field).map(|column| (file::Entity, column)));
         restrict(select.limit(scan.limit as u64), from.as_ref());
         self.rows(&select, |row| {
@@ -186,10 +198,8 @@ fn beyond(position: &Position, order: Order, backend: DbBackend) -> Expr {
 
 fn select_listed(organization: OrganizationId) -> SelectStatement {
     use Column::*;
-    Query::select()
+    from_files(organization, Index::Key)
         .columns([Id, BlobId, Name, SortKey, Size, UpdatedAt, Trashed, Folder, ModifiedAt])
-        .from(file::Entity)
-        .and_where(Organization.eq(organization))
         .order_by(Id, sea_query::Order::Asc)
         .take()
 }

@@ -12,6 +12,7 @@ mod events;
 mod file_changes;
 mod files;
 mod folders;
+mod indexes;
 mod instance;
 mod jobs;
 mod listing;

@@ -1,8 +1,9 @@
 use std::{collections::BTreeSet, mem};
 
 use sea_orm::{
-    ActiveModelTrait, ColumnTrait, DatabaseTransaction, EntityTrait, IntoActiveModel, Iterable,
-    PrimaryKeyToColumn, QueryFilter, QuerySelect, sea_query::OnConflict,
+    ActiveModelTrait, ColumnTrait, ConnectionTrait, DatabaseTransaction, EntityTrait,
+    IntoActiveModel, Iterable, ModelTrait, PrimaryKeyToColumn, QueryFilter, QuerySelect,
+    sea_query::{OnConflict, Query},
 };
 
 use super::{
@@ -76,18 +77,12 @@ impl<'a> Tx<'a> {
         self.effects.unless_rolled_back.push(Box::new(action));
     }
 
-    pub(super) async fn insert<E: EntityTrait>(&self, rows: Vec<E::Model>) -> Result<()>
-    where
-        E::Model: IntoActiveModel<E::ActiveModel>,
-    {
+    pub(super) async fn insert<E: EntityTrait>(&self, rows: Vec<E::Model>) -> Result<()> {
         self.insert_with::<E>(rows, None).await
     }
 
     /// Replaces rows that have the same primary key. MySQL would do so for any unique key.
-    pub(super) async fn upsert<E: EntityTrait>(&self, rows: Vec<E::Model>) -> Result<()>
-    where
-        E::Model: IntoActiveModel<E::ActiveModel>,
-    {
+    pub(super) async fn upsert<E: EntityTrait>(&self, rows: Vec<E::Model>) -> Result<()> {
         let key = E::PrimaryKey::iter().map(PrimaryKeyToColumn::into_column);
         let others = E::Column::iter().filter(|it| E::PrimaryKey::from_column(*it).is_none());
         let replace = OnConflict::columns(key).update_columns(others).to_owned();
@@ -98,22 +93,22 @@ impl<'a> Tx<'a> {
         &self,
         mut rows: Vec<E::Model>,
         on_conflict: Option<OnConflict>,
-    ) -> Result<()>
-    where
-        E::Model: IntoActiveModel<E::ActiveModel>,
-    {
+    ) -> Result<()> {
         while !rows.is_empty() {
             // Few sizes, since each is prepared once, and few statements, since each is a round trip.
             let count = match rows.len() {
                 few @ ..32 => few,
                 many => many.min(256) / 32 * 32,
             };
-            let chunk = rows.drain(..count).map(IntoActiveModel::into_active_model);
-            let mut insert = E::insert_many(chunk);
-            if let Some(on_conflict) = &on_conflict {
-                insert = insert.on_conflict(on_conflict.clone());
+            let mut insert = Query::insert();
+            insert.into_table(E::default()).columns(E::Column::iter());
+            for row in rows.drain(..count) {
+                insert.values_panic(E::Column::iter().map(|column| row.get(column).into()));
             }
-            insert.exec_without_returning(self.txn).await?;
+            if let Some(on_conflict) = &on_conflict {
+                insert.on_conflict(on_conflict.clone());
+            }
+            self.txn.execute(&insert).await?;
         }
         Ok(())
     }

@@ -1,4 +1,4 @@
-//! The audit trail, which is the event log read backwards.
+//! The audit trail, which is the event log read backwards in time.
 
 use super::{Drive, Listing, PageRequest};
 use crate::{
@@ -20,15 +20,19 @@ impl Drive {
         caller.may_administer()?;
         let limit =
             PageRequest { first, ..PageRequest::default() }.scan(Order::NEWEST_FIRST)?.0.limit;
-        let seq = |cursor| Some(i64::from_be_bytes(token::decode(cursor)?.try_into().ok()?));
-        let before = after.map_or(Some(i64::MAX), seq).ok_or_else(|| {
+        let place = |cursor| match token::decode(cursor)?.as_chunks() {
+            (&[at, seq], []) => Some((Timestamp(i64::from_be_bytes(at)), i64::from_be_bytes(seq))),
+            _ => None,
+        };
+        let before = after.map_or(Some((Timestamp(i64::MAX), 0)), place).ok_or_else(|| {
             ErrorCode::InvalidInput.because("This cursor is not from the audit trail.")
         })?;
         let sql = self.db.read();
         let mut items = sql.audit_entries(caller.organization, filter, before, limit + 1).await?;
         let has_next = items.len() > limit;
         items.truncate(limit);
-        let cursor = |entry: &AuditEntry| token::encode(&[&entry.seq.to_be_bytes()]);
+        let cursor =
+            |it: &AuditEntry| token::encode(&[&it.at.0.to_be_bytes(), &it.seq.to_be_bytes()]);
         let (start_cursor, end_cursor) = (items.first().map(cursor), items.last().map(cursor));
         Ok(Listing {
             items,

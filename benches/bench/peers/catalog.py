@@ -71,6 +71,8 @@ class Catalog:
     def search(self, server: Server) -> Figures:
         client, ours = server.client(), server.name == "Satchel"
         server.forget_peak()
+        # Satchel's first search loads the names, which `restart` times.
+        self.ask(client, Search("no match", "warm-up"))
         found = {it: self.ask(client, it) for it in self.searches if ours or it in self.shared}
         figures = {"search memory": server.peak_mib()}
         for search, (_, count) in found.items():

@@ -25,41 +25,32 @@ pub async fn run(
     let characters: usize = query.filter.words.iter().map(|word| word.chars().count()).sum();
     let folders = query.folders.as_ref().map_or(0, |folders| folders.len());
     let terms = folders.max(query.hidden.len()).max(query.unstored.len());
-    if terms > MOST_TERMS || characters > MOST_CHARACTERS {
+    let size = query.scan.skip + query.scan.limit;
+    if size > WINDOW || terms > MOST_TERMS || characters > MOST_CHARACTERS {
         return Ok(None);
     }
     let (scan, field) = (&query.scan, query.scan.order.field);
     let direction = if scan.order.descending { "desc" } else { "asc" };
     let sort: Value =
         sort_field(field).into_iter().chain(["id"]).map(|it| json!({ it: direction })).collect();
-    let mut body =
-        json!({ "query": conditions(organization, query), "sort": sort, "_source": false });
-
-    let (mut from, mut skip) = (scan.from.clone(), scan.skip);
-    let mut total = None;
-    loop {
-        // `from` cannot go with `search_after` or past the window, so the skipping is done here.
-        let size = WINDOW.min(skip + scan.limit);
-        body["size"] = json!(size);
-        body["track_total_hits"] = json!(query.count && total.is_none());
-        if let Some(from) = &from {
-            body["search_after"] = sort_values(from, field);
-        }
-        let answer = client.search(alias, &body).await?;
-        total = total.or(answer["hits"]["total"]["value"].as_u64());
-        let hits = answer["hits"]["hits"].as_array().into_iter().flatten();
-        let positions: Option<Vec<_>> = hits.map(|hit| position(&hit["sort"], field)).collect();
-        let mut positions = positions.context("a hit has no position")?;
-        if size < skip + scan.limit && positions.len() == size {
-            let hop = skip.min(size);
-            (from, skip) = (Some(positions.swap_remove(hop - 1)), skip - hop);
-            continue;
-        }
-        positions.drain(..skip.min(positions.len()));
-        positions
-            .retain(|it| scan.until.as_ref().is_none_or(|until| scan.order.precedes(it, until)));
-        return Ok(Some(Hits { positions, total, engine: Engine::Elasticsearch }));
+    // `from` cannot go with `search_after`, so the skipping is done here.
+    let mut body = json!({
+        "query": conditions(organization, query),
+        "sort": sort,
+        "_source": false,
+        "size": size,
+        "track_total_hits": query.count,
+    });
+    if let Some(from) = &scan.from {
+        body["search_after"] = sort_values(from, field);
     }
+    let answer = client.search(alias, &body).await?;
+    let hits = answer["hits"]["hits"].as_array().into_iter().flatten().skip(scan.skip);
+    let positions: Option<Vec<_>> = hits.map(|hit| position(&hit["sort"], field)).collect();
+    let mut positions = positions.context("a hit has no position")?;
+    positions.retain(|it| scan.until.as_ref().is_none_or(|until| scan.order.precedes(it, until)));
+    let total = answer["hits"]["total"]["value"].as_u64();
+    Ok(Some(Hits { positions, total, engine: Engine::Elasticsearch }))
 }
 
 fn conditions(organization: OrganizationId, query: &Query) -> Value {

@@ -1,4 +1,4 @@
-use sqlx::{Connection, Executor, MySqlConnection};
+use sqlx::{Connection, Executor, MySqlConnection, Row};
 
 use crate::support::*;
 
@@ -27,6 +27,37 @@ async fn a_deadlock_is_retried() {
         let (renamed, ()) = tokio::join!(client.rename(&file, "c"), close_the_circle);
         assert_eq!(renamed["file"]["name"], "c");
         eventually("it was a deadlock", async || server.log().contains("after a deadlock")).await;
+    }
+}
+
+#[tokio::test]
+#[ignore = "needs the services"]
+async fn a_page_reads_few_rows_and_loading_the_names_reads_each_once() {
+    const FILES: u64 = 20_000;
+    for backend in ["mysql", "mariadb"] {
+        let (server, client) = start_on(backend, &[]);
+        let file = client.store("a", b"a").await;
+        for _ in 0..FILES / 1000 {
+            client.copies(&file, &vec!["b"; 1000]).await;
+        }
+        let url = server.setting("database.url").unwrap();
+        let mut sql = MySqlConnection::connect(url).await.unwrap();
+        sql.execute("ANALYZE TABLE files, blobs, events").await.unwrap();
+        let mut rows_read = async || {
+            let counters = sql.fetch_all("SHOW GLOBAL STATUS LIKE 'Handler_read%'").await.unwrap();
+            counters.iter().map(|it| it.get::<&str, _>(1).parse::<u64>().unwrap()).sum::<u64>()
+        };
+
+        for field in ["CREATED_AT", "UPDATED_AT", "NAME", "SIZE"] {
+            let (before, mut request) =
+                (rows_read().await, json!({ "orderBy": { "field": field } }));
+            request["after"] = client.list(request.clone()).await["pageInfo"]["endCursor"].take();
+            client.list(request).await;
+            assert!(rows_read().await - before < FILES / 4, "{backend} by {field}");
+        }
+        let before = rows_read().await;
+        assert_eq!(client.list(json!({ "filter": { "search": "b" } })).await["totalCount"], FILES);
+        assert!(rows_read().await - before < FILES * 3 / 2, "{backend}");
     }
 }
 

@@ -93,7 +93,16 @@ async fn both_engines_give_the_same_files_order_and_count() {
             json!({ "filter": filter, "orderBy": random_order(rng), "offset": offset, size: 30 });
         for _ in 0..2 {
             let mut builtin = client.list(request.clone()).await;
-            let mut elastic = from_elasticsearch(&client, request.clone()).await;
+            // With the page and the one row that shows whether there is more.
+            let is_deep = request["offset"].as_u64() > Some(10_000 - 31);
+            let mut elastic = if is_deep {
+                let mut deep = request.clone();
+                deep["filter"]["engine"] = json!("ELASTICSEARCH");
+                client.list(deep).await
+            } else {
+                from_elasticsearch(&client, request.clone()).await
+            };
+            assert_eq!(elastic["engine"] == "BUILTIN", is_deep);
             assert_eq!(builtin["engine"].take(), "BUILTIN");
             elastic["engine"].take();
             assert_eq!(builtin["edges"], elastic["edges"], "{request}");
