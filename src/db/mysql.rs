@@ -16,6 +16,11 @@ pub(super) const WAIT: Duration = Duration::from_secs(10);
 /// Has the server end a connection that it no longer hears from, and so free its locks.
 pub(super) const SHORT_LIVED: &str = "SET SESSION wait_timeout = 30";
 
+/// A table that seems small would be joined through a buffer, which loses an index's order and so
+/// sorts a whole drive for one page. Each server runs only its own comment.
+const JOIN_IN_ORDER: &str = "SET SESSION /*M! join_cache_level = 0 */ \
+    /*!80000 optimizer_switch = 'block_nested_loop=off' */";
+
 /// The pool for reading and the pool for writing.
 pub(super) async fn connect(
     options: MySqlConnectOptions,
@@ -38,6 +43,7 @@ pub(super) async fn connect(
                 let level = "SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED";
                 Box::pin(async move {
                     connection.execute(level).await?;
+                    connection.execute(JOIN_IN_ORDER).await?;
                     connection.execute(SHORT_LIVED).await.map(drop)
                 })
             })
