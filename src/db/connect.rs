@@ -18,7 +18,8 @@ use crate::{
 
 const WAIT: Duration = Duration::from_secs(30);
 
-/// How many prepared statements a connection keeps. Uploads alone use some 250.
+/// How many prepared statements a connection keeps. An upload writes five tables, and an insert
+/// comes in 39 sizes.
 pub(super) const STATEMENTS: usize = 400;
 
 /// The pool for reading and the pool for writing.

@@ -1,4 +1,4 @@
-//! Following the event log. A follower holds only its position, so a slow one costs no memory.
+//! Following the event log. However slow a follower is, it holds only a few runs of events.
 
 use std::sync::Arc;
 

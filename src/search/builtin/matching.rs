@@ -80,9 +80,9 @@ fn strike_holders(texts: &Texts, word: &Finder<'_>, marks: &mut [bool]) {
     let mut index = 0;
     while let Some(unmarked) = marks[index..].iter().position(|&mark| mark) {
         index += unmarked;
-        let start = index.checked_sub(1).map_or(0, |previous| texts.ends[previous]);
-        let Some(offset) = word.find(&texts.bytes[start as usize..]) else { return };
-        index += ended_by(&texts.ends[index..], start + offset as u32);
+        let start = texts.span(index).start;
+        let Some(offset) = word.find(&texts.bytes[start..]) else { return };
+        index += ended_by(&texts.ends[index..], (start + offset) as u32);
         marks[index] = false;
         index += 1;
     }

@@ -37,7 +37,7 @@ impl Texts {
     }
 
     /// Where an entry's text is, with its closing space.
-    fn span(&self, index: usize) -> Range<usize> {
+    pub fn span(&self, index: usize) -> Range<usize> {
         let start = index.checked_sub(1).map_or(0, |previous| self.ends[previous]);
         start as usize..self.ends[index] as usize
     }
